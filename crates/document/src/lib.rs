@@ -1,0 +1,1 @@
+//! OSM, IDF and epJSON as one schema-driven object store.

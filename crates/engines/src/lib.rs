@@ -1,0 +1,1 @@
+//! Finds or installs the pinned engines and data of bem-mcp.

@@ -1,0 +1,1 @@
+//! An MCP server for building energy modelling with EnergyPlus.

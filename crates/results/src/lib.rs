@@ -1,0 +1,1 @@
+//! Reads the SQL and error files that EnergyPlus writes.

@@ -1,0 +1,1 @@
+//! Confines one process tree with Landlock and seccomp, and ends it.

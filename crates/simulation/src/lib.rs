@@ -1,0 +1,1 @@
+//! What a model needs to be simulated: its files, its period and its outputs.

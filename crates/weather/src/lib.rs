@@ -1,0 +1,1 @@
+//! Reads EPW weather files.

@@ -1,0 +1,1 @@
+//! The worker daemon of bem-mcp: runs queued jobs in a sandbox.

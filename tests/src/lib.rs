@@ -1,0 +1,1 @@
+//! End-to-end tests, validation and benchmark of bem-mcp, through its real binaries.
