@@ -1,0 +1,106 @@
+//! The job queue: one contract, kept by two stores.
+
+mod error;
+mod limits;
+mod types;
+
+use std::time::Duration;
+
+use async_trait::async_trait;
+
+use self::error::Result;
+use crate::JobId;
+
+pub use self::error::QueueError;
+pub use self::limits::Limits;
+pub use self::types::*;
+
+/// A job runs at least once and gets exactly one result.
+///
+/// Each call is atomic. After an error it may or may not have taken effect, and can be repeated.
+/// Every call that reports on jobs first takes back expired leases, so no process has to be up to
+/// do that. The queue does not check who asks: compare [`Status::tenant`] with the caller.
+#[async_trait]
+pub trait Queue: Send + Sync {
+    /// Adds a job, unless one with its id is in the queue.
+    async fn submit(&self, job: NewJob) -> Result<Submitted>;
+
+    /// Changes the capability that a job requires; it keeps its age. A running attempt goes on.
+    /// Returns false if the job is finished or unknown.
+    async fn reroute(&self, id: JobId, requires: &str) -> Result<bool>;
+
+    async fn status(&self, id: JobId) -> Result<Option<Status>>;
+
+    /// Returns the status as soon as its revision differs from `seen_revision` or the job is
+    /// unknown, and otherwise after `timeout`. An outage of the store is an error only if it lasts
+    /// until the timeout. Dropping the future has no effect on the job.
+    async fn wait(
+        &self,
+        id: JobId,
+        seen_revision: u64,
+        timeout: Duration,
+    ) -> Result<Option<Status>>;
+
+    /// Leases the oldest suitable job of the tenant whose turn it is, waiting up to `wait` for
+    /// one. An outage of the store is an error only if it lasts that long.
+    ///
+    /// The future may be dropped: a job that it took at that moment is handed back in the
+    /// background. If the runtime stops before that, the lease runs out, which spends an attempt.
+    async fn claim(&self, request: &ClaimRequest, wait: Duration) -> Result<Option<Claim>>;
+
+    /// Renews a lease for the duration it was claimed with, and records progress. A lease that is
+    /// overdue can be renewed as long as nobody has taken it back.
+    async fn heartbeat(&self, lease: &Lease, progress: Option<&Progress>) -> Result<Heartbeat>;
+
+    /// Adds lines to one of the job's logs. A line with line feeds in it becomes several, so that
+    /// line numbers hold in an archived copy. A repeat after an error may store the lines twice.
+    async fn append_log(&self, lease: &Lease, stream: &str, lines: &[String]) -> Result<Appended>;
+
+    /// Up to `limit` lines that follow the first `after`. Numbering goes on across attempts. An
+    /// unknown job or stream is empty.
+    async fn logs(&self, id: JobId, stream: &str, after: u64, limit: usize) -> Result<LogPage>;
+
+    /// Ends an attempt. A repeat changes nothing, and gets the same answer unless the job has been
+    /// claimed again.
+    async fn finish(&self, lease: &Lease, finish: Finish) -> Result<Finished>;
+
+    async fn cancel(&self, id: JobId) -> Result<Cancel>;
+
+    /// The jobs that have ended and are not yet forgotten, in the order of their ids.
+    async fn finished(&self) -> Result<Vec<JobId>>;
+
+    /// The queued and running jobs, in the order of their ids.
+    async fn unfinished(&self) -> Result<Vec<JobId>>;
+
+    /// Removes a finished job with its logs. Returns false if it is unfinished or unknown.
+    async fn forget(&self, id: JobId) -> Result<bool>;
+
+    /// One entry for each lane and capability that has unfinished jobs, sorted.
+    async fn depth(&self) -> Result<Vec<Depth>>;
+
+    /// Remembers `value` for `ttl`, for this tenant alone.
+    async fn memo_put(&self, tenant: &str, key: &str, value: &[u8], ttl: Duration) -> Result<()>;
+
+    async fn memo_get(&self, tenant: &str, key: &str) -> Result<Option<Vec<u8>>>;
+
+    /// Lists a worker for `ttl`, replacing its earlier announcement.
+    async fn announce(&self, name: &str, details: &[u8], ttl: Duration) -> Result<()>;
+
+    async fn withdraw(&self, name: &str) -> Result<()>;
+
+    /// The announcements in force, sorted by name.
+    async fn workers(&self) -> Result<Vec<Announcement>>;
+
+    /// Leases the `count` lowest free numbers, from 0. Each call gets numbers of its own, even
+    /// with the same `owner`, which is only a label.
+    async fn lease_numbers(&self, owner: &str, count: u32, ttl: Duration) -> Result<NumberLease>;
+
+    /// Extends the lease by its `ttl`. False means that it ran out and someone else may hold the
+    /// numbers: stop using them.
+    async fn renew_numbers(&self, lease: &NumberLease) -> Result<bool>;
+
+    async fn release_numbers(&self, lease: &NumberLease) -> Result<()>;
+
+    /// Describes the store, and finds the faults and settings that could lose jobs.
+    async fn diagnose(&self) -> Diagnosis;
+}

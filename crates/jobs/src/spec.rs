@@ -1,0 +1,1 @@
+//! The jobs that bem-mcp runs, and their outcomes.
