@@ -4,8 +4,7 @@
 //! bytes, made by [`codec`]; files travel beside them through the [`BlobStore`]. The manual is
 //! `docs/queue.md`.
 //!
-//! Open a queue with `open_redis(url, Limits::default()).await?` or
-//! `open_sqlite(path, Limits::default()).await?`; both give an `Arc<dyn Queue>`.
+//! Open a queue with [`open_redis`] or [`open_sqlite`].
 
 mod blob;
 pub mod codec;

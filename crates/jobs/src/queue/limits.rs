@@ -43,7 +43,7 @@ impl Default for Limits {
 }
 
 impl Limits {
-    pub fn max_running(&self, lane: Lane) -> Option<u32> {
+    pub(super) fn max_running(&self, lane: Lane) -> Option<u32> {
         match lane {
             Lane::Short => self.max_running_short,
             Lane::Long => self.max_running_long,

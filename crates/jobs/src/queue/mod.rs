@@ -1,8 +1,17 @@
 //! The job queue: one contract, kept by two stores.
+//!
+//! Each store makes the atomic steps of the state machine. What surrounds them is shared: `input`
+//! checks what goes in, `record` reads what comes out, and `waiting` blocks between steps.
 
 mod error;
+mod input;
 mod limits;
+mod record;
+mod redis;
+mod signals;
+mod sqlite;
 mod types;
+mod waiting;
 
 use std::time::Duration;
 
@@ -13,6 +22,8 @@ use crate::JobId;
 
 pub use self::error::QueueError;
 pub use self::limits::Limits;
+pub use self::redis::open_redis;
+pub use self::sqlite::open_sqlite;
 pub use self::types::*;
 
 /// A job runs at least once and gets exactly one result.

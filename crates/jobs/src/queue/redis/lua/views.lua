@@ -1,0 +1,31 @@
+-- Questions about jobs. They change nothing but what is overdue.
+
+-- Gives {the job's hash, its place if it waits}, or false.
+function steps.status(id)
+  sweep()
+  local job = find(id)
+  if not job then return false end
+  local turns = turns_key(job.lane)
+  local place = job.state == 'queued' and {
+    call('ZCOUNT', ready_key(job.lane, job.tenant, job.requires), '-inf', '(' .. job.seq),
+    call('ZRANK', turns, job.tenant) or 0,
+    call('ZCARD', turns),
+    call('HGET', DEPTHS, depth_field(job)),
+  }
+  return {call('HGETALL', job_key(id)), place}
+end
+
+function steps.finished()
+  sweep()
+  return call('SMEMBERS', FINISHED)
+end
+
+function steps.unfinished()
+  sweep()
+  return call('SMEMBERS', UNFINISHED)
+end
+
+function steps.depth()
+  sweep()
+  return call('HGETALL', DEPTHS)
+end

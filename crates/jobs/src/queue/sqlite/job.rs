@@ -1,0 +1,179 @@
+//! One job's row, and the transitions that keep the tallies and turns in step with it.
+
+use rusqlite::{Params, Result, Row, params};
+
+use super::database::{Step, Stored};
+use crate::JobId;
+use crate::queue::record::{Cause, Record};
+use crate::queue::{Lease, State};
+
+pub struct Job {
+    pub record: Record,
+    pub seq: i64,
+    pub paused: bool,
+    pub due: Option<i64>,
+    pub max_attempts: u32,
+    pub token: Option<String>,
+    pub reported: Option<State>,
+    pub lease_ms: i64,
+    pub lease_due: i64,
+    pub log_bytes: u64,
+}
+
+impl Job {
+    pub fn find(step: &Step, id: JobId) -> Result<Option<Self>> {
+        step.first("SELECT * FROM jobs WHERE id = ?", [id.to_string()], Self::from_row)
+    }
+
+    /// The job, if the lease is still good for it.
+    pub fn held(step: &Step, lease: &Lease) -> Result<Option<Self>> {
+        let job = Self::last_claimed(step, lease)?;
+        Ok(job.filter(|job| job.record.state == State::Running))
+    }
+
+    /// The job, if nobody has claimed it since this lease was given.
+    pub fn last_claimed(step: &Step, lease: &Lease) -> Result<Option<Self>> {
+        Ok(Self::find(step, lease.id)?.filter(|job| job.token.as_ref() == Some(&lease.token)))
+    }
+
+    pub fn select(step: &Step, sql: &str, params: impl Params) -> Result<Vec<Self>> {
+        step.all(sql, params, Self::from_row)
+    }
+
+    pub fn from_row(row: &Row) -> Result<Self> {
+        let record = Record {
+            id: row.get::<_, Stored<_>>("id")?.0,
+            state: row.get::<_, Stored<_>>("state")?.0,
+            tenant: row.get("tenant")?,
+            lane: row.get::<_, Stored<_>>("lane")?.0,
+            requires: row.get("requires")?,
+            revision: row.get("revision")?,
+            attempt: row.get("attempt")?,
+            cancel_requested: row.get("cancel_requested")?,
+            created: row.get("created")?,
+            started: row.get("started")?,
+            ended: row.get("ended")?,
+            worker: row.get("worker")?,
+            progress: row.get("progress")?,
+            outcome: row.get("outcome")?,
+            cause: row.get::<_, Option<Stored<_>>>("cause")?.map(|cause| cause.0),
+            detail: row.get("detail")?,
+        };
+        Ok(Self {
+            record,
+            seq: row.get("seq")?,
+            paused: row.get("paused")?,
+            due: row.get("due")?,
+            max_attempts: row.get("max_attempts")?,
+            token: row.get("token")?,
+            reported: row.get::<_, Option<Stored<_>>>("reported")?.map(|state| state.0),
+            lease_ms: row.get("lease_ms")?,
+            lease_due: row.get("lease_due")?,
+            log_bytes: row.get("log_bytes")?,
+        })
+    }
+
+    /// Every change of state, capability or backoff goes through here.
+    pub fn change(&mut self, step: &Step, edit: impl FnOnce(&mut Self)) -> Result<()> {
+        self.count(step, -1)?;
+        edit(self);
+        let record = &self.record;
+        step.execute(
+            "UPDATE jobs SET requires = ?, state = ?, paused = ?, due = ?, revision = ?,
+                 attempt = ?, cancel_requested = ?, token = ?, reported = ?, lease_ms = ?,
+                 lease_due = ?, started = ?, ended = ?, worker = ?, progress = ?, cause = ?,
+                 detail = ?, outcome = ?
+             WHERE seq = ?",
+            params![
+                record.requires,
+                record.state.as_str(),
+                self.paused,
+                self.due,
+                record.revision,
+                record.attempt,
+                record.cancel_requested,
+                self.token,
+                self.reported.map(State::as_str),
+                self.lease_ms,
+                self.lease_due,
+                record.started,
+                record.ended,
+                record.worker,
+                record.progress,
+                record.cause.map(Cause::as_str),
+                record.detail,
+                record.outcome,
+                self.seq,
+            ],
+        )?;
+        self.count(step, 1)
+    }
+
+    /// Adds the job to the tallies (`sign` 1) or takes it out (-1). Its tenant has a turn for as
+    /// long as it has a ready job.
+    pub fn count(&self, step: &Step, sign: i64) -> Result<()> {
+        let Record { tenant, lane, requires, state, .. } = &self.record;
+        step.signal();
+        if state.is_finished() {
+            return Ok(());
+        }
+        let (lane, waiting) = (lane.as_str(), *state == State::Queued);
+        let ready = waiting && !self.paused;
+        let [ready_by, waiting_by, running_by] =
+            [ready, waiting, !waiting].map(|counts| sign * i64::from(counts));
+        step.execute(
+            "INSERT INTO tallies VALUES (?1, ?2, ?3, ?4, ?5, ?6) ON CONFLICT DO UPDATE
+             SET ready = ready + ?4, waiting = waiting + ?5, running = running + ?6",
+            params![tenant, lane, requires, ready_by, waiting_by, running_by],
+        )?;
+        step.execute(
+            "DELETE FROM tallies
+             WHERE tenant = ? AND lane = ? AND requires = ? AND waiting + running = 0",
+            [tenant, lane, requires],
+        )?;
+        let update_turns = match ready_by {
+            0 => return Ok(()),
+            1 => "INSERT OR IGNORE INTO turns (tenant, lane) VALUES (?, ?)",
+            _ => {
+                "DELETE FROM turns WHERE tenant = ?1 AND lane = ?2 AND NOT EXISTS
+                 (SELECT 1 FROM tallies WHERE tenant = ?1 AND lane = ?2 AND ready > 0)"
+            }
+        };
+        step.execute(update_turns, [tenant, lane]).map(drop)
+    }
+
+    pub fn enter(&mut self, state: State) {
+        self.record.state = state;
+        self.record.revision += 1;
+        (self.paused, self.due) = (false, None);
+    }
+
+    /// An accepted cancel overrides any other ending.
+    pub fn end(&mut self, state: State, now: i64) {
+        self.enter(if self.record.cancel_requested { State::Cancelled } else { state });
+        self.record.ended = Some(now);
+    }
+
+    /// Sends a running job back to wait, unless it is cancelled.
+    pub fn requeue(&mut self, now: i64, backoff_ms: Option<i64>) {
+        if self.record.cancel_requested {
+            return self.end(State::Cancelled, now);
+        }
+        self.enter(State::Queued);
+        (self.paused, self.due) = (backoff_ms.is_some(), backoff_ms.map(|pause| now + pause));
+        (self.record.started, self.record.worker, self.record.progress) = (None, None, None);
+    }
+
+    /// Follows an attempt that failed through no fault of the job with another, if one is left.
+    pub fn retry(&mut self, now: i64, backoff_ms: Option<i64>) {
+        if self.record.attempt < self.max_attempts {
+            self.requeue(now, backoff_ms);
+        } else {
+            self.end(State::Failed, now);
+        }
+    }
+
+    pub fn blame(&mut self, cause: Cause, detail: Option<String>) {
+        (self.record.cause, self.record.detail) = (Some(cause), detail);
+    }
+}

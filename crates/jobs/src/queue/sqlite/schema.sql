@@ -1,0 +1,81 @@
+-- Format 1 of the embedded queue. Times are Unix milliseconds, but for lease_due.
+
+CREATE TABLE jobs (
+    seq INTEGER PRIMARY KEY,            -- order of submission
+    id TEXT NOT NULL UNIQUE,
+    tenant TEXT NOT NULL,
+    lane TEXT NOT NULL,
+    requires TEXT NOT NULL,
+    state TEXT NOT NULL DEFAULT 'queued',
+    paused INTEGER NOT NULL DEFAULT 0,  -- queued, but in backoff
+    due INTEGER,                        -- end of the backoff, or of the time to wait
+    revision INTEGER NOT NULL DEFAULT 1,
+    attempt INTEGER NOT NULL DEFAULT 0,
+    max_attempts INTEGER NOT NULL,
+    cancel_requested INTEGER NOT NULL DEFAULT 0,
+    token TEXT,                         -- of the latest claim
+    reported TEXT,                      -- the state that its finish led to
+    lease_ms INTEGER NOT NULL DEFAULT 0,
+    lease_due INTEGER NOT NULL DEFAULT 0, -- on the monotonic clock
+    created INTEGER NOT NULL,
+    started INTEGER,
+    ended INTEGER,
+    worker TEXT,
+    progress TEXT,
+    cause TEXT,
+    detail TEXT,
+    log_bytes INTEGER NOT NULL DEFAULT 0,
+    outcome BLOB
+) STRICT;
+CREATE INDEX ready_jobs ON jobs (lane, tenant, requires) WHERE state = 'queued' AND paused = 0;
+CREATE INDEX running_jobs ON jobs (lane) WHERE state = 'running';
+CREATE INDEX timed_jobs ON jobs (due) WHERE due IS NOT NULL;
+CREATE INDEX finished_jobs ON jobs (id) WHERE ended IS NOT NULL;
+
+-- Apart from jobs, whose rows are rewritten with every heartbeat.
+CREATE TABLE payloads (
+    job INTEGER PRIMARY KEY REFERENCES jobs ON DELETE CASCADE,
+    bytes BLOB NOT NULL
+) STRICT;
+
+CREATE TABLE log_lines (
+    job INTEGER NOT NULL REFERENCES jobs ON DELETE CASCADE,
+    stream TEXT NOT NULL,
+    number INTEGER NOT NULL,
+    ends_stream INTEGER NOT NULL,
+    text TEXT NOT NULL,
+    PRIMARY KEY (job, stream, number)
+) STRICT, WITHOUT ROWID;
+
+-- Unfinished jobs, counted so that no call has to. Ready jobs are the waiting ones not in backoff.
+CREATE TABLE tallies (
+    tenant TEXT NOT NULL,
+    lane TEXT NOT NULL,
+    requires TEXT NOT NULL,
+    ready INTEGER NOT NULL,
+    waiting INTEGER NOT NULL,
+    running INTEGER NOT NULL,
+    PRIMARY KEY (tenant, lane, requires)
+) STRICT, WITHOUT ROWID;
+
+-- The tenants that have a ready job. A new row gets the highest turn, and so goes last.
+CREATE TABLE turns (
+    turn INTEGER PRIMARY KEY,
+    lane TEXT NOT NULL,
+    tenant TEXT NOT NULL,
+    UNIQUE (tenant, lane)
+) STRICT;
+CREATE INDEX turns_in_order ON turns (lane, turn);
+
+CREATE TABLE memos (
+    tenant TEXT NOT NULL,
+    key TEXT NOT NULL,
+    expires INTEGER NOT NULL,
+    value BLOB NOT NULL,
+    PRIMARY KEY (tenant, key)
+) STRICT;
+CREATE INDEX memos_by_expiry ON memos (expires);
+
+CREATE TABLE workers (name TEXT PRIMARY KEY, expires INTEGER NOT NULL, details BLOB NOT NULL) STRICT;
+
+CREATE TABLE numbers (number INTEGER PRIMARY KEY, holder TEXT NOT NULL, expires INTEGER NOT NULL) STRICT;

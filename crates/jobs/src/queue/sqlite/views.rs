@@ -1,0 +1,55 @@
+//! Questions about jobs that change nothing.
+
+use rusqlite::{Result, params};
+
+use super::database::{Step, Stored};
+use super::job::Job;
+use crate::JobId;
+use crate::queue::record::{Place, Record};
+use crate::queue::{Depth, State};
+
+pub fn status(step: &Step, id: JobId) -> Result<Option<(Record, Option<Place>)>> {
+    let Some(job) = Job::find(step, id)? else { return Ok(None) };
+    let place = if job.record.state == State::Queued { place(step, &job)? } else { None };
+    Ok(Some((job.record, place)))
+}
+
+fn place(step: &Step, job: &Job) -> Result<Option<Place>> {
+    let Record { lane, tenant, requires, .. } = &job.record;
+    step.first(
+        "SELECT
+             (SELECT count(*) FROM jobs INDEXED BY ready_jobs WHERE state = 'queued' AND paused = 0
+                  AND lane = ?1 AND tenant = ?2 AND requires = ?3 AND seq < ?4),
+             (SELECT count(*) FROM turns WHERE lane = ?1
+                  AND turn < (SELECT turn FROM turns WHERE lane = ?1 AND tenant = ?2)),
+             (SELECT count(*) FROM turns WHERE lane = ?1),
+             (SELECT sum(waiting) FROM tallies WHERE lane = ?1 AND requires = ?3)",
+        params![lane.as_str(), tenant, requires, job.seq],
+        |row| {
+            let (own_ahead, tenants_ahead, tenants, waiting) = row.try_into()?;
+            Ok(Place { own_ahead, tenants_ahead, tenants, waiting })
+        },
+    )
+}
+
+pub fn finished(step: &Step) -> Result<Vec<JobId>> {
+    ids(step, "SELECT id FROM jobs WHERE ended IS NOT NULL ORDER BY id")
+}
+
+pub fn unfinished(step: &Step) -> Result<Vec<JobId>> {
+    ids(step, "SELECT id FROM jobs WHERE ended IS NULL ORDER BY id")
+}
+
+fn ids(step: &Step, sql: &str) -> Result<Vec<JobId>> {
+    step.all(sql, [], |row| Ok(row.get::<_, Stored<_>>(0)?.0))
+}
+
+pub fn depth(step: &Step) -> Result<Vec<Depth>> {
+    let sql = "SELECT lane, requires, sum(waiting), sum(running) FROM tallies GROUP BY 1, 2";
+    let mut depths = step.all(sql, [], |row| {
+        let (Stored(lane), requires, waiting, running) = row.try_into()?;
+        Ok(Depth { lane, requires, waiting, running })
+    })?;
+    depths.sort();
+    Ok(depths)
+}
