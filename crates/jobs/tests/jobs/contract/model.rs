@@ -1,0 +1,279 @@
+//! Seeded random calls, each compared with a plain model of the contract.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use bem_jobs::*;
+use fastrand::Rng;
+
+use crate::harness::*;
+
+// Names that would collide or break out if they were pasted into keys or queries.
+const TENANTS: [&str; 3] = ["a", "a:b", "'\"; --\0é"];
+const CAPABILITIES: [&str; 3] = ["b:c", "c", "]]\"\0%"];
+const MAX_BACKLOG: usize = 6;
+const MAX_RUNNING_SHORT: usize = 1;
+
+on_both_stores! {
+    async fn random_calls_match_the_model_and_leave_nothing_behind(store) {
+        let limits = Limits {
+            max_attempts: 2,
+            max_backlog: MAX_BACKLOG as u64,
+            max_running_short: Some(MAX_RUNNING_SHORT as u32),
+            first_backoff: LONG,
+            max_backoff: LONG,
+            ..Limits::default()
+        };
+        let queue = store.open_with(limits).await;
+        for seed in 0..4 {
+            println!("seed {seed}");
+            let (queue, rng) = (queue.clone(), Rng::with_seed(seed));
+            let mut run = Run { queue, rng, jobs: BTreeMap::new(), turns: vec![], leases: vec![] };
+            for _ in 0..400 {
+                run.step().await;
+            }
+            run.clear().await;
+            assert_eq!(store.leftovers(), [""; 0]);
+        }
+    }
+}
+
+struct Job {
+    new: NewJob,
+    state: State,
+    paused: bool,
+    attempt: u32,
+    revision: u64,
+    cancel_requested: bool,
+    lease: Option<Lease>,
+    reported: Option<State>,
+    log_lines: u64,
+}
+
+impl Job {
+    fn is_ready(&self) -> bool {
+        self.state == State::Queued && !self.paused
+    }
+
+    fn enter(&mut self, state: State) {
+        self.state = if self.cancel_requested { State::Cancelled } else { state };
+        self.revision += 1;
+    }
+
+    fn spend_attempt(&mut self) {
+        self.enter(if self.attempt < 2 { State::Queued } else { State::Failed });
+    }
+}
+
+struct Run {
+    queue: Arc<dyn Queue>,
+    rng: Rng,
+    /// Ids sort in the order of submission.
+    jobs: BTreeMap<JobId, Job>,
+    turns: Vec<(Lane, String)>,
+    /// Every lease ever given, most of them stale.
+    leases: Vec<Lease>,
+}
+
+impl Run {
+    async fn step(&mut self) {
+        let id = self.rng.choice(self.jobs.keys().copied()).unwrap_or_else(JobId::new);
+        let lease = self.rng.choice(self.leases.iter().rev().take(6)).cloned();
+        match (self.rng.u8(..20), lease) {
+            (0..5, _) => self.submit().await,
+            (5..10, _) => self.claim().await,
+            (10..14, Some(lease)) => self.finish(&lease).await,
+            (14, Some(lease)) => self.write(&lease).await,
+            (15 | 16, _) => self.cancel(id).await,
+            (17, _) => self.reroute(id).await,
+            _ => self.forget(id).await,
+        }
+        self.update_turns(None);
+        self.compare(id).await;
+    }
+
+    async fn submit(&mut self) {
+        let new = NewJob {
+            lane: self.rng.choice(Lane::ALL).unwrap(),
+            requires: self.rng.choice(CAPABILITIES).unwrap().into(),
+            ..job(self.rng.choice(TENANTS).unwrap())
+        };
+        let answer = self.queue.submit(new.clone()).await;
+        let backlog = self.count(|job| job.new.tenant == new.tenant && job.state == State::Queued);
+        if backlog >= MAX_BACKLOG {
+            return assert!(matches!(answer, Err(QueueError::BacklogFull { .. })));
+        }
+        assert_eq!(answer.unwrap(), Submitted::Created);
+        let job = Job {
+            new,
+            state: State::Queued,
+            paused: false,
+            attempt: 0,
+            revision: 1,
+            cancel_requested: false,
+            lease: None,
+            reported: None,
+            log_lines: 0,
+        };
+        self.jobs.insert(job.new.id, job);
+    }
+
+    async fn claim(&mut self) {
+        let (lane, dies) = (self.rng.choice(Lane::ALL).unwrap(), self.rng.u8(..4) == 0);
+        let capabilities = lines(&self.rng.choose_multiple(CAPABILITIES, 2));
+        let expected = self.next_job(lane, &capabilities);
+        let request =
+            ClaimRequest { lane, capabilities, ..request(if dies { ms(1) } else { LONG }) };
+        let claim = self.queue.claim(&request, ms(0)).await.unwrap();
+        assert_eq!(claim.as_ref().map(|claim| claim.id), expected);
+        let Some(claim) = claim else { return };
+        let job = self.jobs.get_mut(&claim.id).unwrap();
+        job.enter(State::Running);
+        (job.attempt, job.lease, job.reported) = (job.attempt + 1, Some(claim.lease.clone()), None);
+        self.leases.push(claim.lease);
+        self.turns.retain(|turn| *turn != (lane, claim.tenant.clone()));
+        self.update_turns(None);
+        if dies {
+            tokio::time::sleep(ms(3)).await;
+            self.jobs.get_mut(&claim.id).unwrap().spend_attempt();
+        }
+    }
+
+    fn next_job(&self, lane: Lane, capabilities: &[String]) -> Option<JobId> {
+        self.turns.iter().filter(|turn| turn.0 == lane).find_map(|(_, tenant)| {
+            let theirs = |job: &Job| job.new.lane == lane && job.new.tenant == *tenant;
+            let running = self.count(|job| theirs(job) && job.state == State::Running);
+            let capped = lane == Lane::Short && running >= MAX_RUNNING_SHORT;
+            let fits = |job: &&Job| job.is_ready() && capabilities.contains(&job.new.requires);
+            self.jobs.values().filter(fits).find(|job| theirs(job) && !capped).map(|job| job.new.id)
+        })
+    }
+
+    async fn finish(&mut self, lease: &Lease) {
+        let failure = Finish::Failed { reason: "bad".into(), outcome: None };
+        let cancelled = Finish::Cancelled { outcome: None };
+        let reports = [success(), failure, cancelled, retry(), Finish::HandBack];
+        let report = self.rng.choice(reports).unwrap();
+        let answer = self.queue.finish(lease, report.clone()).await.unwrap();
+        let Some(job) = self.last_claimed(lease) else {
+            return assert_eq!(answer, Finished::Superseded);
+        };
+        if job.state == State::Running {
+            job.paused = report == retry();
+            job.attempt -= u32::from(report == Finish::HandBack);
+            match report {
+                Finish::Succeeded(_) => job.enter(State::Succeeded),
+                Finish::Failed { .. } => job.enter(State::Failed),
+                Finish::Cancelled { .. } => job.enter(State::Cancelled),
+                Finish::Retry { .. } => job.spend_attempt(),
+                Finish::HandBack => job.enter(State::Queued),
+            }
+            job.reported = Some(job.state);
+        }
+        assert_eq!(answer, job.reported.map_or(Finished::Superseded, Finished::Recorded));
+    }
+
+    async fn write(&mut self, lease: &Lease) {
+        let progress = phase(&self.rng.u64(..).to_string());
+        let heartbeat = self.queue.heartbeat(lease, Some(&progress)).await.unwrap();
+        let appended = self.queue.append_log(lease, "out", &lines(&["line"])).await.unwrap();
+        let Some(job) = self.last_claimed(lease).filter(|job| job.state == State::Running) else {
+            return assert_eq!(
+                (heartbeat, appended),
+                (Heartbeat::Superseded, Appended::Superseded)
+            );
+        };
+        (job.revision, job.log_lines) = (job.revision + 1, job.log_lines + 1);
+        let expected = [Heartbeat::Continue, Heartbeat::CancelRequested];
+        assert_eq!(heartbeat, expected[usize::from(job.cancel_requested)]);
+        assert_eq!(appended, Appended::Stored);
+    }
+
+    async fn cancel(&mut self, id: JobId) {
+        let expected = match self.jobs.get_mut(&id) {
+            None => Cancel::Unknown,
+            Some(job) if job.state.is_finished() => Cancel::AlreadyEnded(job.state),
+            Some(job) if job.state == State::Queued => {
+                job.cancel_requested = true;
+                job.enter(State::Cancelled);
+                Cancel::Cancelled
+            }
+            Some(job) => {
+                job.revision += u64::from(!job.cancel_requested);
+                job.cancel_requested = true;
+                Cancel::Requested
+            }
+        };
+        assert_eq!(self.queue.cancel(id).await.unwrap(), expected);
+    }
+
+    async fn reroute(&mut self, id: JobId) {
+        let requires = self.rng.choice(CAPABILITIES).unwrap();
+        let job = self.jobs.get_mut(&id).filter(|job| !job.state.is_finished());
+        assert_eq!(self.queue.reroute(id, requires).await.unwrap(), job.is_some());
+        if let Some(job) = job.filter(|job| job.new.requires != requires) {
+            (job.new.requires, job.revision) = (requires.into(), job.revision + 1);
+            self.update_turns(Some(id));
+        }
+    }
+
+    async fn forget(&mut self, id: JobId) {
+        let finished = self.jobs.get(&id).is_some_and(|job| job.state.is_finished());
+        assert_eq!(self.queue.forget(id).await.unwrap(), finished);
+        self.jobs.retain(|&other, _| !finished || other != id);
+    }
+
+    /// Tenants with no ready job (but for `moving`) leave the rotation; new ones join at its end.
+    fn update_turns(&mut self, moving: Option<JobId>) {
+        let ready = self.jobs.values().filter(|job| job.is_ready() && Some(job.new.id) != moving);
+        let ready: Vec<_> = ready.map(|job| (job.new.lane, job.new.tenant.clone())).collect();
+        self.turns.retain(|turn| ready.contains(turn));
+        for turn in ready {
+            if !self.turns.contains(&turn) {
+                self.turns.push(turn);
+            }
+        }
+    }
+
+    async fn compare(&self, id: JobId) {
+        let found = self.queue.status(id).await.unwrap();
+        let found = found.map(|s| (s.state, s.attempt, s.revision, s.cancel_requested, s.requires));
+        let job = self.jobs.get(&id);
+        let expected = job
+            .map(|j| (j.state, j.attempt, j.revision, j.cancel_requested, j.new.requires.clone()));
+        assert_eq!(found, expected);
+        let log = self.queue.logs(id, "out", 0, 0).await.unwrap();
+        assert_eq!(log.total, job.map_or(0, |job| job.log_lines));
+
+        let (finished, unfinished): (Vec<JobId>, Vec<JobId>) =
+            self.jobs.keys().partition(|id| self.jobs[id].state.is_finished());
+        assert_eq!(self.queue.finished().await.unwrap(), finished);
+        assert_eq!(self.queue.unfinished().await.unwrap(), unfinished);
+        let mut depths = BTreeMap::<_, [u64; 2]>::new();
+        for job in unfinished.iter().map(|id| &self.jobs[id]) {
+            let counts = depths.entry((job.new.lane, job.new.requires.clone())).or_default();
+            counts[usize::from(job.state == State::Running)] += 1;
+        }
+        let found = self.queue.depth().await.unwrap().into_iter();
+        let found: Vec<_> = found.map(|d| ((d.lane, d.requires), [d.waiting, d.running])).collect();
+        assert_eq!(found, Vec::from_iter(depths));
+    }
+
+    async fn clear(&mut self) {
+        for id in Vec::from_iter(self.jobs.keys().copied()) {
+            self.cancel(id).await;
+            if let Some(lease) = self.jobs[&id].lease.clone() {
+                self.finish(&lease).await;
+            }
+            self.forget(id).await;
+        }
+    }
+
+    fn last_claimed(&mut self, lease: &Lease) -> Option<&mut Job> {
+        self.jobs.get_mut(&lease.id()).filter(|job| job.lease.as_ref() == Some(lease))
+    }
+
+    fn count(&self, matches: impl Fn(&Job) -> bool) -> usize {
+        self.jobs.values().filter(|job| matches(job)).count()
+    }
+}
