@@ -1,0 +1,48 @@
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Error, Format, epjson, idf, text};
+
+/// A release of EnergyPlus or of the SDK. File formats change only with these two numbers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Version {
+    pub major: u16,
+    pub minor: u16,
+}
+
+impl Version {
+    pub const fn new(major: u16, minor: u16) -> Self {
+        Self { major, minor }
+    }
+
+    /// Reads `25.2`, `25.2.0` or `25-2-0`.
+    pub fn parse(text: &str) -> Option<Self> {
+        let mut numbers = text.trim().split(['.', '-']).map(str::parse);
+        Some(Self { major: numbers.next()?.ok()?, minor: numbers.next()?.ok()? })
+    }
+
+    /// The version that a model states, as written. It decides which schema reads the model.
+    pub fn stated_in(bytes: &[u8], format: Format) -> Result<Option<String>, Error> {
+        crate::document::check_is_text(bytes)?;
+        let (type_name, position) = match format {
+            Format::EpJson => return epjson::stated_version(bytes),
+            Format::Idf => ("Version", 0),
+            Format::Osm => ("OS:Version", 1),
+        };
+        for object in idf::objects(bytes) {
+            let object = object?;
+            if object.type_name.bytes(bytes).eq_ignore_ascii_case(type_name.as_bytes()) {
+                let stated = object.values.get(position).map(|value| text(value.bytes(bytes)));
+                return Ok(stated.filter(|stated| !stated.is_empty()).map(Into::into));
+            }
+        }
+        Ok(None)
+    }
+}
+
+impl fmt::Display for Version {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}.{}", self.major, self.minor)
+    }
+}
