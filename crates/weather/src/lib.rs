@@ -1,1 +1,7 @@
-//! Reads EPW weather files.
+//! Weather files.
+
+mod calendar;
+mod epw;
+
+pub use calendar::{MonthDay, is_leap_year};
+pub use epw::{Epw, EpwError, Location, MAX_EPW_BYTES};

@@ -1,0 +1,162 @@
+//! Checks an EPW file and says what it covers.
+
+use bem_document::{BYTE_ORDER_MARK, text};
+use memchr::{memchr, memchr_iter};
+
+use crate::MonthDay;
+
+pub const MAX_EPW_BYTES: u64 = 200_000_000;
+
+/// Columns up to the days since snow. The three after them came with a later version.
+const REQUIRED_COLUMNS: usize = 32;
+
+/// Messages read on from the file's name.
+#[derive(Debug, thiserror::Error)]
+pub enum EpwError {
+    #[error(
+        "is not an EPW weather file: no line begins with \"LOCATION,\". If a spreadsheet saved it \
+         with semicolons, tabs, quotes or as UTF-16, use the original or save it as plain CSV"
+    )]
+    NotEpw,
+    #[error("has no readable {0} in its header. Download the weather file again")]
+    Header(&'static str),
+    #[error("has a broken or truncated row on line {0}. Download the weather file again")]
+    Row(usize),
+    #[error(
+        "has {found} rows for {date}, where a day has {expected}: it is truncated or rows are missing. Download it again"
+    )]
+    UnevenDay { date: MonthDay, found: u32, expected: u32 },
+    #[error("jumps from {from} to {to} on line {line}. Download the weather file again")]
+    Gap { from: MonthDay, to: MonthDay, line: usize },
+    #[error(
+        "is truncated: its data ends on {found} and its header says {stated}. Download it again"
+    )]
+    Truncated { found: MonthDay, stated: MonthDay },
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Location {
+    pub city: String,
+    pub latitude: f64,
+    pub longitude: f64,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Epw {
+    pub location: Location,
+    pub records_per_hour: u32,
+    pub first_day: MonthDay,
+    pub days: u32,
+    /// The year of the first 29 February in the data, if the header lets the engine use it.
+    pub leap_year: Option<u16>,
+    /// The file without a byte-order mark, a title or empty rows, any of which stops the engine.
+    pub bytes: Vec<u8>,
+}
+
+impl Epw {
+    pub fn parse(source: &[u8]) -> Result<Self, EpwError> {
+        let source = source.strip_prefix(BYTE_ORDER_MARK).unwrap_or(source);
+        let mut bytes = Vec::with_capacity(source.len());
+        let mut lines = (1..)
+            .zip(lines(source))
+            .filter(|(_, line)| !line.iter().all(|&byte| byte == b',' || byte <= b' '))
+            .skip_while(|(_, line)| !begins(line, "LOCATION,"))
+            .inspect(|(_, line)| {
+                bytes.extend_from_slice(line);
+                bytes.push(b'\n');
+            });
+
+        let header: Vec<&[u8]> = lines.by_ref().take(8).map(|(_, line)| line).collect();
+        let location = location(header.first().ok_or(EpwError::NotEpw)?);
+        let location = location.ok_or(EpwError::Header("latitude and longitude"))?;
+        let periods = header.get(7).filter(|line| begins(line, "DATA PERIODS,"));
+        let periods = cells(periods.ok_or(EpwError::Header("DATA PERIODS line"))?);
+        let records_per_hour = periods.get(2).and_then(|cell| cell.parse().ok());
+        let records_per_hour = records_per_hour.filter(|count| (1..=60).contains(count));
+        let records_per_hour =
+            records_per_hour.ok_or(EpwError::Header("count of records per hour"))?;
+        let one_period = periods[1] == "1";
+
+        let days = days(lines, records_per_hour * 24, one_period)?;
+        let (Some(first), Some(last)) = (days.first(), days.last()) else {
+            return Err(EpwError::Row(header.len() + 1));
+        };
+        let stated_end = periods.get(6).and_then(|date| {
+            let mut parts = date.split('/');
+            MonthDay::parse(parts.next()?, parts.next()?)
+        });
+        if let Some(stated) =
+            stated_end.filter(|stated| one_period && days.len() < 365 && *stated != last.date)
+        {
+            return Err(EpwError::Truncated { found: last.date, stated });
+        }
+        let observes_leap =
+            cells(header[4]).get(1).is_some_and(|cell| cell.starts_with(['Y', 'y']));
+        let leap_day = days.iter().find(|day| observes_leap && day.date == MonthDay::LEAP_DAY);
+        Ok(Self {
+            location,
+            records_per_hour,
+            first_day: first.date,
+            days: days.len() as u32,
+            leap_year: leap_day.map(|day| day.year),
+            bytes,
+        })
+    }
+}
+
+fn lines(mut rest: &[u8]) -> impl Iterator<Item = &[u8]> {
+    std::iter::from_fn(move || {
+        let end = memchr(b'\n', rest).map_or(rest.len(), |at| at + 1);
+        let line = rest.split_off(..end).filter(|line| !line.is_empty())?;
+        Some(line.trim_ascii())
+    })
+}
+
+fn begins(line: &[u8], keyword: &str) -> bool {
+    line.get(..keyword.len()).is_some_and(|start| start.eq_ignore_ascii_case(keyword.as_bytes()))
+}
+
+fn cells(line: &[u8]) -> Vec<String> {
+    text(line).split(',').map(|cell| cell.trim().into()).collect()
+}
+
+fn location(line: &[u8]) -> Option<Location> {
+    let cells = cells(line);
+    let degrees = |column: usize| cells.get(column)?.parse().ok();
+    Some(Location { latitude: degrees(6)?, longitude: degrees(7)?, city: cells[1].clone() })
+}
+
+struct Day {
+    year: u16,
+    date: MonthDay,
+    rows: u32,
+}
+
+fn days<'a>(
+    rows: impl Iterator<Item = (usize, &'a [u8])>,
+    expected: u32,
+    contiguous: bool,
+) -> Result<Vec<Day>, EpwError> {
+    let mut days: Vec<Day> = Vec::new();
+    for (line, row) in rows {
+        let day = first_row_of_day(row).ok_or(EpwError::Row(line))?;
+        match days.last_mut() {
+            Some(current) if current.date == day.date => current.rows += 1,
+            Some(current) if contiguous && current.date.days_until(day.date) > 1 => {
+                return Err(EpwError::Gap { from: current.date, to: day.date, line });
+            }
+            _ => days.push(day),
+        }
+    }
+    match days.iter().find(|day| day.rows != expected) {
+        Some(day) => Err(EpwError::UnevenDay { date: day.date, found: day.rows, expected }),
+        None => Ok(days),
+    }
+}
+
+fn first_row_of_day(row: &[u8]) -> Option<Day> {
+    let mut cells = row.split(|&byte| byte == b',').map(|cell| str::from_utf8(cell).ok());
+    let year = cells.next()??.trim().parse().ok()?;
+    let date = MonthDay::parse(cells.next()??, cells.next()??)?;
+    (memchr_iter(b',', row).count() + 1 >= REQUIRED_COLUMNS).then_some(Day { year, date, rows: 1 })
+}
