@@ -1,1 +1,18 @@
-//! What a model needs to be simulated: its files, its period and its outputs.
+//! What a model needs in order to be simulated: its files, its period and its outputs.
+//!
+//! Pure functions on documents. The frontend uses them to refuse what cannot run, and the worker
+//! to prepare the engine's copy. The user's own file is never changed.
+
+mod files;
+mod needs;
+mod osm;
+mod outputs;
+mod period;
+mod progress;
+
+pub use files::{FILE_FIELDS, FILES_FOLDER, FileReference, file_references, weather_reference};
+pub use needs::{Needs, Refusal};
+pub use osm::{dangling_references, osm_outline};
+pub use outputs::request_outputs;
+pub use period::{Period, set_period, weather_notes};
+pub use progress::{EngineProgress, Stage};

@@ -1,0 +1,75 @@
+//! What a model asks of the engine, known before it is queued.
+
+use bem_document::{Document, Format};
+use bem_weather::{Epw, MonthDay};
+
+use crate::Period;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Refusal {
+    #[error(
+        "design_day=true, but the model has no design days. Add SizingPeriod:DesignDay objects \
+         from the site's DDY file, or run it on weather"
+    )]
+    NoDesignDays,
+    #[error(
+        "annual=true needs a year of weather, but the weather file has {days} days from \
+         {first_day}. Use a full-year EPW, or leave annual out"
+    )]
+    PartYearWeather { days: u32, first_day: MonthDay },
+    #[error(
+        "the model asks for the Slab or Basement preprocessor (GroundHeatTransfer:Control), which \
+         is not run here. Run it once in a full EnergyPlus installation and simulate the expanded \
+         IDF, or model the ground with Foundation:Kiva"
+    )]
+    GroundPreprocessor,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Needs {
+    pub weather: bool,
+    pub template_expansion: bool,
+    pub python_plugins: bool,
+}
+
+impl Needs {
+    pub fn of(model: &Document, period: Period) -> Result<Self, Refusal> {
+        let osm = model.format() == Format::Osm;
+        let prefix = if osm { "OS:" } else { "" };
+        let has = |family: &str| model.has_family(&format!("{prefix}{family}"));
+        if period == Period::DesignDays && !has("SizingPeriod:") {
+            return Err(Refusal::NoDesignDays);
+        }
+        let ground = model.first("GroundHeatTransfer:Control");
+        if ground.is_some_and(|control| {
+            control.values().skip(1).any(|run| run.eq_ignore_ascii_case("yes"))
+        }) {
+            return Err(Refusal::GroundPreprocessor);
+        }
+        let control = model.first(&format!("{prefix}SimulationControl"));
+        let switch =
+            control.and_then(|control| control.get("run_simulation_for_weather_file_run_periods"));
+        let switched_off = switch.is_some_and(|switch| switch.eq_ignore_ascii_case("no"));
+        let runs_on_weather = match period {
+            Period::Annual => true,
+            Period::DesignDays => false,
+            // The SDK gives an OSM a run period if it has none.
+            Period::AsSaved => !switched_off && (osm || model.first("RunPeriod").is_some()),
+        };
+        Ok(Self {
+            weather: runs_on_weather || has("SizingPeriod:WeatherFile"),
+            template_expansion: has("HVACTemplate:"),
+            python_plugins: has("PythonPlugin:Instance"),
+        })
+    }
+
+    pub fn check_weather(period: Period, weather: &Epw) -> Result<(), Refusal> {
+        if period == Period::Annual && weather.days < 365 {
+            return Err(Refusal::PartYearWeather {
+                days: weather.days,
+                first_day: weather.first_day,
+            });
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,115 @@
+use std::sync::Arc;
+use std::time::Duration;
+
+use bem_document::{Document, Format, Schema};
+use bem_simulation::*;
+use bem_weather::{Epw, Location, MonthDay};
+
+fn idf(text: &str) -> Document {
+    let object = |name: &str, fields: &str| {
+        let fields: Vec<_> =
+            fields.split(',').map(|field| format!("A1, \\field {field}\n")).collect();
+        format!("{name},\n{}A1;\n", fields.concat())
+    };
+    let idd = [
+        object(
+            "RunPeriod",
+            "Name,Begin Month,Begin Day of Month,Begin Year,End Month,End Day of Month,End Year,Day of Week for Start Day",
+        ),
+        object(
+            "SimulationControl",
+            "Run Simulation for Sizing Periods,Run Simulation for Weather File Run Periods",
+        ),
+        object("Schedule:File", "Name,File Name"),
+    ];
+    Document::parse(text.into(), Format::Idf, Arc::new(Schema::from_idd(&idd.concat()).unwrap()))
+        .unwrap()
+}
+
+fn weather(first_day: (u8, u8), leap_year: Option<u16>) -> Epw {
+    let location = Location { city: "Testville".into(), latitude: 0.0, longitude: 0.0 };
+    let first_day = MonthDay::new(first_day.0, first_day.1).unwrap();
+    Epw { location, records_per_hour: 1, first_day, days: 365, leap_year, bytes: Vec::new() }
+}
+
+#[test]
+fn annual_means_one_period_of_one_year_in_the_models_calendar() {
+    for (saved, first_day, leap_year, expected) in [
+        // 1 April is a Saturday in a year that begins on a Sunday.
+        (
+            "RunPeriod,a,4,1,,4,30,,Saturday; RunPeriod,b,7,1,,7,31;",
+            (1, 1),
+            None,
+            "a,1,1,,12,31,,Sunday",
+        ),
+        ("RunPeriod,a,3,5,2019,3,9,2021,Tuesday;", (1, 1), None, "a,1,1,2019,12,31,2019,"),
+        ("RunPeriod,a,1,1,,1,31,,Monday;", (1, 1), Some(2012), "a,1,1,2012,12,31,2012,"),
+        ("Zone,z;", (7, 1), Some(2012), "Annual,7,1,2011,6,30,2012"),
+    ] {
+        let mut model = idf(&format!("SimulationControl,Yes,No; {saved}"));
+        set_period(&mut model, Period::Annual, Some(&weather(first_day, leap_year))).unwrap();
+        let periods: Vec<_> = model
+            .of_type("RunPeriod")
+            .map(|period| period.values().collect::<Vec<_>>().join(","))
+            .collect();
+        assert_eq!(periods, [expected]);
+        assert!(Needs::of(&model, Period::AsSaved).unwrap().weather);
+    }
+}
+
+#[test]
+fn a_lost_leap_day_is_reported() {
+    for (period, leap_year, expected) in [
+        ("1,1,2012,12,31", None, Some("2012 is a leap year")),
+        ("7,1,2011,6,30", None, Some("2012 is a leap year")),
+        ("1,1,2013,12,31", Some(2012), Some("Set the model's year to 2012")),
+        ("1,1,2012,12,31", Some(2012), None),
+        ("3,1,2012,12,31", None, None),
+    ] {
+        let notes =
+            weather_notes(&idf(&format!("RunPeriod,a,{period};")), &weather((1, 1), leap_year));
+        assert_eq!(notes.len(), usize::from(expected.is_some()), "{period}: {notes:?}");
+        assert!(expected.is_none_or(|expected| notes[0].contains(expected)), "{notes:?}");
+    }
+}
+
+#[test]
+fn paths_from_other_computers_become_plain() {
+    let model =
+        idf(r"Schedule:File,a,..\data\My File.csv; SCHEDULE:FILE,b,file:///C:/x/My%20File.csv;");
+    let references = file_references(&model);
+    let paths: Vec<_> = references.iter().map(|reference| reference.path.as_str()).collect();
+    assert_eq!(paths, ["../data/My File.csv", "/C:/x/My File.csv"]);
+    assert_eq!(references[0].named_by, "Schedule:File \"a\"");
+}
+
+#[test]
+fn progress_follows_the_days_of_all_run_periods() {
+    let mut progress =
+        EngineProgress::new(&idf("RunPeriod,Winter,12,22,,1,10; RunPeriod,Summer,7,1,,7,20;"));
+    let mut seen = Vec::new();
+    for (second, line) in [
+        (1, "Performing Zone Sizing Simulation"),
+        (2, "Beginning Primary Simulation"),
+        (3, "Starting Simulation at 07/21 for A DESIGN DAY"),
+        (4, "Starting Simulation at 12/22/2017 for WINTER"),
+        (14, "Continuing Simulation at 01/01/2018 for WINTER"),
+        (24, "Starting Simulation at 07/01/2017 for SUMMER"),
+        (44, "Writing tabular output file results using HTML format."),
+    ] {
+        let now = Duration::from_secs(second);
+        progress.read(line, now);
+        let left = progress.time_left(now).map(|left| left.as_secs());
+        seen.push((progress.stage().name(), (progress.fraction() * 100.0).round(), left));
+    }
+    let expected = [
+        ("sizing", 3.0, None),
+        ("warming up", 7.0, None),
+        ("warming up", 7.0, None),
+        ("simulating", 10.0, None),
+        ("simulating", 32.0, Some(31)),
+        ("simulating", 54.0, Some(21)),
+        ("reporting", 97.0, Some(1)),
+    ];
+    assert_eq!(seen, expected);
+}
