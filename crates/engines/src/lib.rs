@@ -1,1 +1,117 @@
-//! Finds or installs the pinned engines and data of bem-mcp.
+//! Finds or installs the pinned engines and data.
+//!
+//! Everything here blocks; call it from a thread that may.
+
+mod catalogue;
+mod energyplus;
+mod install;
+mod python;
+mod unpack;
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, OnceLock};
+use std::{env, fs};
+
+use anyhow::{Context, Result, ensure};
+use bem_document::{Schema, Version};
+use serde::{Deserialize, Serialize};
+
+pub use catalogue::{DEFAULT_ENERGYPLUS, ENERGYPLUS_WHEELS, Package, SCHEMAS, SDK, SDK_VERSION};
+pub use energyplus::{EnergyPlus, Source};
+pub use install::{OnProgress, Progress, create_public};
+pub use python::Python;
+pub use unpack::{ENERGYPLUS_IDD, ENERGYPLUS_LIBRARY, OSM_IDD};
+
+/// Root installs here, because a slot's uid cannot read root's home. Other users share the result.
+const MACHINE_FOLDER: &str = "/var/lib/bem-mcp/engines";
+/// Raise it with any change to what an install lays out or derives.
+const LAYOUT: &str = "v1";
+
+#[derive(Clone, Debug, Default, clap::Args, Serialize, Deserialize)]
+#[command(next_help_heading = "Engines")]
+pub struct EngineSettings {
+    /// Where engines are installed [default: /var/lib/bem-mcp/engines for root, else ~/.cache/bem-mcp/engines]
+    #[arg(long, env = "OSMCP_ENGINES_DIR", value_name = "DIR", global = true)]
+    pub engines_dir: Option<PathBuf>,
+    /// An EnergyPlus installation of your own, used for models of its version
+    #[arg(long, env = "ENERGYPLUS_DIR", value_name = "DIR", global = true)]
+    pub energyplus_dir: Option<PathBuf>,
+    /// The Python that runs pip and hosts the SDK [default: python3]
+    #[arg(long, env = "OSMCP_PYTHON", value_name = "PROGRAM", global = true)]
+    pub python: Option<PathBuf>,
+}
+
+pub struct Engines {
+    settings: EngineSettings,
+    /// Searched in order; the last one is written to.
+    folders: Vec<PathBuf>,
+    schemas: Mutex<HashMap<Version, Arc<Schema>>>,
+    python: OnceLock<Python>,
+}
+
+impl Engines {
+    pub fn new(settings: EngineSettings) -> Result<Self> {
+        let mut folders =
+            vec![settings.engines_dir.clone().unwrap_or_else(|| MACHINE_FOLDER.into())];
+        if settings.engines_dir.is_none() && !is_root() {
+            let cache =
+                dirs::cache_dir().context("no home folder is known; set OSMCP_ENGINES_DIR")?;
+            folders.push(cache.join("bem-mcp/engines"));
+        }
+        let folders = folders.iter().map(|folder| std::path::absolute(folder.join(LAYOUT)));
+        let folders = folders.collect::<Result<_, _>>()?;
+        Ok(Self { settings, folders, schemas: Mutex::default(), python: OnceLock::new() })
+    }
+
+    /// Where installs go.
+    pub fn folder(&self) -> &Path {
+        self.folders.last().expect("there is always one")
+    }
+
+    /// The package's folder, if it is installed and whole.
+    pub fn installed(&self, package: &Package) -> Option<PathBuf> {
+        let mut folders = self.folders.iter().map(|folder| folder.join(package.folder_name()));
+        folders.find(|folder| install::is_whole(folder))
+    }
+
+    /// The schema of one EnergyPlus version, installed first if need be.
+    pub fn schema(&self, version: Version, on_progress: OnProgress) -> Result<Arc<Schema>> {
+        let cached = || self.schemas.lock().expect("no holder panics");
+        if let Some(schema) = cached().get(&version) {
+            return Ok(schema.clone());
+        }
+        let path = self.install(&SCHEMAS, on_progress)?.join(unpack::schema_file(version));
+        ensure!(
+            path.exists(),
+            "EnergyPlus {version} is not supported: schemas run from 8.9 to 26.2"
+        );
+        let schema = Arc::new(
+            Schema::from_packed(fs::read(&path)?).with_context(|| path.display().to_string())?,
+        );
+        cached().insert(version, schema.clone());
+        Ok(schema)
+    }
+
+    /// The weather files and example models that come with the default engine.
+    pub fn examples(&self) -> Option<PathBuf> {
+        Some(self.installed(DEFAULT_ENERGYPLUS)?.join(unpack::EXAMPLES))
+    }
+}
+
+fn is_root() -> bool {
+    nix::unistd::geteuid().is_root()
+}
+
+/// Whether jobs can reach `path`. Under root they run as uids that own nothing.
+pub fn is_open_to_jobs(path: &Path) -> bool {
+    use std::os::unix::fs::MetadataExt;
+    let open = |path: &Path| path.metadata().map_or(true, |metadata| metadata.mode() & 0o001 != 0);
+    !is_root() || path.ancestors().all(open)
+}
+
+fn programs_on_path(name: &str) -> Vec<PathBuf> {
+    let path = env::var_os("PATH").unwrap_or_default();
+    let folders = env::split_paths(&path).filter(|folder| folder.is_absolute());
+    folders.map(|folder| folder.join(name)).filter(|program| program.is_file()).collect()
+}
