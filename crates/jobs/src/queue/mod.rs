@@ -33,7 +33,8 @@ pub use self::types::*;
 /// do that. The queue does not check who asks: compare [`Status::tenant`] with the caller.
 #[async_trait]
 pub trait Queue: Send + Sync {
-    /// Adds a job, unless one with its id is in the queue.
+    /// Adds a job, unless one with its id is in the queue. Either answer means that it is accepted:
+    /// a call that had to be resent finds its own job.
     async fn submit(&self, job: NewJob) -> Result<Submitted>;
 
     /// Changes the capability that a job requires; it keeps its age. A running attempt goes on.

@@ -13,13 +13,17 @@ use crate::harness::*;
 #[tokio::test(flavor = "multi_thread")]
 #[ignore = "a measurement"]
 async fn queues() {
+    println!();
+    report("create a SQLite queue", 20, async || drop(Store::sqlite().open().await)).await;
     let durable_redis = Store::Redis(RedisServer::start(&["--appendonly", "yes"]));
     for (name, store) in [("SQLite", Store::sqlite()), ("Redis", durable_redis)] {
         println!("\n{name}");
+        wake_up(&store).await;
+        report("open, as the only user", 100, async || drop(store.open().await.depth().await))
+            .await;
         let limits = Limits { max_backlog: u64::MAX, ..Limits::default() };
         let queue = store.open_with(limits).await;
-        wake_up(&store).await;
-        report("open and first call", 100, async || drop(store.open().await.depth().await)).await;
+        report("open, beside another", 100, async || drop(store.open().await.depth().await)).await;
         let mut waiting = 0;
         for backlog in [100, 100_000] {
             let mut last = JobId::new();

@@ -4,6 +4,7 @@ use std::io::{BufRead, BufReader};
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 use std::process::{Command, Stdio};
+use std::sync::Arc;
 use std::{env, fs};
 
 use bem_jobs::*;
@@ -52,10 +53,8 @@ async fn processes_create_the_file_together_and_their_jobs_survive_a_kill() {
 
 #[tokio::test]
 async fn a_lease_from_before_the_machine_restarted_has_run_out() {
-    let folder = TempDir::new().unwrap();
+    let (folder, queue, id) = queue_with_a_job().await;
     let path = folder.path().join("queue");
-    let queue = open_sqlite(&path, Limits::default()).await.unwrap();
-    let id = queue.add(job("ann")).await;
     queue.take(LONG).await;
     // As if the monotonic clock had been a day further on when the lease was given.
     execute(&path, "UPDATE jobs SET lease_due = lease_due + 86400000");
@@ -64,11 +63,8 @@ async fn a_lease_from_before_the_machine_restarted_has_run_out() {
 
 #[tokio::test]
 async fn a_locked_file_blocks_neither_readers_nor_the_runtime() {
-    let folder = TempDir::new().unwrap();
-    let path = folder.path().join("queue");
-    let queue = open_sqlite(&path, Limits::default()).await.unwrap();
-    let id = queue.add(job("ann")).await;
-    let locker = execute(&path, "BEGIN IMMEDIATE");
+    let (folder, queue, id) = queue_with_a_job().await;
+    let locker = execute(&folder.path().join("queue"), "BEGIN IMMEDIATE");
     assert_eq!(queue.get(id).await.state, State::Queued);
     let unlock = async {
         tokio::time::sleep(ms(50)).await;
@@ -96,6 +92,13 @@ async fn an_unsuitable_file_is_refused_and_left_alone() {
         assert_mentions(error, &[path.to_str().unwrap(), parts[0], parts[1]]);
         assert_eq!(fs::read(path).ok(), before);
     }
+}
+
+async fn queue_with_a_job() -> (TempDir, Arc<dyn Queue>, JobId) {
+    let folder = TempDir::new().unwrap();
+    let queue = open_sqlite(folder.path().join("queue"), Limits::default()).await.unwrap();
+    let id = queue.add(job("ann")).await;
+    (folder, queue, id)
 }
 
 fn execute(path: &Path, sql: &str) -> rusqlite::Connection {

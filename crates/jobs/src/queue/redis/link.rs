@@ -42,7 +42,7 @@ impl Link {
             QueueError::Unusable(Fault::new(
                 "OSMCP_REDIS_URL is not a usable Redis address",
                 "write it as redis://:PASSWORD@HOST:6379/0 or redis+unix:///PATH, with the \
-                 password percent-encoded",
+                 password percent-encoded; TLS is not supported",
             ))
         })?;
         Ok(Self { client, connection: Mutex::default() })

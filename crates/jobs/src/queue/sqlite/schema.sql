@@ -76,6 +76,14 @@ CREATE TABLE memos (
 ) STRICT;
 CREATE INDEX memos_by_expiry ON memos (expires);
 
-CREATE TABLE workers (name TEXT PRIMARY KEY, expires INTEGER NOT NULL, details BLOB NOT NULL) STRICT;
+CREATE TABLE workers (
+    name TEXT PRIMARY KEY,
+    expires INTEGER NOT NULL,
+    details BLOB NOT NULL
+) STRICT;
 
-CREATE TABLE numbers (number INTEGER PRIMARY KEY, holder TEXT NOT NULL, expires INTEGER NOT NULL) STRICT;
+CREATE TABLE numbers (
+    number INTEGER PRIMARY KEY,
+    holder TEXT NOT NULL,
+    expires INTEGER NOT NULL
+) STRICT;
