@@ -74,6 +74,15 @@ impl Layers {
                  OSMCP_SANDBOX=landlock.",
             ));
         }
+        if abi < abi::TRUNCATE && !host.seccomp {
+            return Err(Error::unavailable(
+                format!(
+                    "without seccomp, Landlock ABI {abi} lets a program empty any of its user's files"
+                ),
+                "Use Linux 6.2 or later, or, for trusted models and measures only, set \
+                 OSMCP_SANDBOX=posix.",
+            ));
+        }
         if abi < abi::SIGNALS && settings.mode == Mode::Full {
             return Err(Error::unavailable(
                 format!("the full level needs Landlock ABI 6, and this kernel has ABI {abi}"),
@@ -95,10 +104,10 @@ impl Layers {
         Ok(Self { landlock_abi: Some(abi.min(abi::NEWEST)), seccomp: host.seccomp, ..posix })
     }
 
-    /// The level that these layers amount to; never `Auto`.
+    /// The strictest mode that would accept these layers; never `Auto`.
     pub fn level(&self) -> Mode {
         match self.landlock_abi {
-            Some(_) if self.seccomp => Mode::Full,
+            Some(abi::SIGNALS..) if self.seccomp => Mode::Full,
             Some(_) => Mode::Landlock,
             None if self.posix => Mode::Posix,
             None => Mode::Off,
@@ -143,13 +152,13 @@ impl Layers {
             ),
             (
                 landlock && !self.seccomp,
-                "System calls are not filtered: programs can use UDP, Unix sockets and shared \
-                 kernel objects, and change the modes and times of their user's files.",
+                "System calls are not filtered: programs can use the network, Unix sockets and \
+                 shared kernel objects, and change the modes and times of their user's files.",
                 "Use a kernel with seccomp filters.",
             ),
             (
                 self.posix && !self.own_uid,
-                "Programs run as the worker's user, so they can see the names and sizes of its \
+                "Programs run as the worker's user, so they can see the sizes and times of its \
                  files where they guess the path; under seccomp, their changes to file modes and \
                  times are ignored.",
                 "Run the worker as root, as in a container, to give each slot a user of its own.",

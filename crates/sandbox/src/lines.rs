@@ -69,6 +69,7 @@ fn strip_control_codes(text: &str) -> String {
 mod tests {
     use std::time::Duration;
 
+    use proptest::prelude::*;
     use tokio::io::AsyncWriteExt;
 
     use super::*;
@@ -100,5 +101,55 @@ mod tests {
         assert!(tokio::time::timeout(Duration::ZERO, lines.next()).await.is_err());
         writer.write_all(b" \xff whole\n").await.unwrap();
         assert_eq!(lines.next().await.unwrap(), "half \u{fffd} whole");
+    }
+
+    /// The lines of `output` when it arrives `chunk` bytes at a time.
+    fn read(output: &[u8], chunk: usize) -> Vec<String> {
+        let reader = BufReader::with_capacity(chunk, output);
+        let mut lines = Lines { reader, pending: Vec::new() };
+        tokio::runtime::Builder::new_current_thread().build().unwrap().block_on(async {
+            let mut all = Vec::new();
+            while let Some(line) = lines.next().await {
+                all.push(line);
+            }
+            all
+        })
+    }
+
+    fn hostile_output() -> impl Strategy<Value = Vec<u8>> {
+        let piece = prop_oneof![
+            prop::collection::vec(any::<u8>(), 0..12),
+            "\n|\r\n|\x1b|\x1b\\[[0-9;]{0,4}m?|\u{9b}|\u{202e}|é".prop_map(String::into_bytes),
+            (MAX_LINE_BYTES - 3..MAX_LINE_BYTES + 3).prop_map(|length| vec![b'x'; length]),
+        ];
+        prop::collection::vec(piece, 0..10).prop_map(|pieces| pieces.concat())
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn any_output_gives_bounded_clean_lines_however_it_arrives(
+            output in hostile_output(),
+            chunk in 1..200_usize,
+        ) {
+            let lines = read(&output, chunk);
+            prop_assert_eq!(&lines, &read(&output, 1 << 20));
+            prop_assert_eq!(lines.len(), output.split_inclusive(|&byte| byte == b'\n').count());
+            for line in lines {
+                prop_assert!(line.chars().count() <= MAX_LINE_BYTES + 1);
+                let is_unsafe = |c: char| c.is_control() && c != '\t' || c == '\u{202e}';
+                prop_assert!(!line.contains(is_unsafe), "{:?}", line);
+            }
+        }
+
+        #[test]
+        fn plain_text_passes_unchanged(
+            lines in prop::collection::vec("[ -~\té°建]{0,40}", 0..8),
+            chunk in 1..20_usize,
+        ) {
+            let output: String = lines.iter().flat_map(|line| [line, "\n"]).collect();
+            prop_assert_eq!(read(output.as_bytes(), chunk), lines);
+        }
     }
 }

@@ -88,3 +88,64 @@ pub(super) fn split_name(name: &str) -> Result<(Vec<&str>, &str), Error> {
         Some(leaf) => Ok((parts, leaf)),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::{
+        io::Read,
+        path::{Component, Path},
+    };
+
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::Limits;
+
+    #[test]
+    fn each_bound_on_a_name_is_exact() {
+        let nested = |folders| "a/".repeat(folders) + "f";
+        let long =
+            |bytes: usize| format!("{0}/{0}/{0}/{0}/", "x".repeat(249)) + &"y".repeat(bytes - 1000);
+        for (longest, too_long) in [
+            (nested(MAX_DEPTH), nested(MAX_DEPTH + 1)),
+            ("x".repeat(255), "x".repeat(256)),
+            (long(1024), long(1025)),
+        ] {
+            assert!(split_name(&longest).is_ok());
+            assert!(split_name(&too_long).is_err());
+        }
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn a_name_is_refused_or_comes_back_from_inside_the_folder(
+            name in r"(\.|\.\.|/|/|a|a|b c|é|-|\\|\x00|\n){0,6}",
+        ) {
+            let root = tempfile::tempdir().unwrap();
+            let directory = Directory::create(root.path(), None).unwrap();
+            let staged = directory.stage_bytes(&name, b"content");
+            let files = directory.collect(&Limits::default()).unwrap().files;
+
+            // The standard library's reading of the path is the reference.
+            let parts: Vec<_> =
+                Path::new(&name).components().filter(|part| *part != Component::CurDir).collect();
+            let acceptable = !parts.is_empty()
+                && parts.iter().all(|part| matches!(part, Component::Normal(_)))
+                && !name.contains(['\\', '\0', '\n'])
+                && !name.contains("//")
+                && !name.ends_with('/');
+            if acceptable {
+                prop_assert_eq!(files.len(), 1);
+                prop_assert_eq!(Path::new(&files[0].name).components().collect::<Vec<_>>(), parts);
+                let mut content = String::new();
+                directory.open(&name).unwrap().read_to_string(&mut content).unwrap();
+                prop_assert_eq!(content, "content");
+            } else {
+                prop_assert!(matches!(staged, Err(Error::BadName { .. })), "{:?}", staged);
+                prop_assert!(files.is_empty());
+            }
+        }
+    }
+}

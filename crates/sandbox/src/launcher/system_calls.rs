@@ -31,7 +31,7 @@ pub const ALLOWED: &[Calls] = &[
         SYS_faccessat2, SYS_readlinkat, SYS_getcwd, SYS_chdir, SYS_fchdir, SYS_umask;
         x86_64: SYS_stat, SYS_lstat, SYS_access, SYS_readlink],
     // The process's own memory.
-    calls![SYS_brk, SYS_mmap, SYS_munmap, SYS_mremap, SYS_mprotect, SYS_madvise],
+    calls![SYS_brk, SYS_munmap, SYS_mremap, SYS_mprotect, SYS_madvise],
     // Threads.
     calls![SYS_futex, SYS_set_robust_list, SYS_set_tid_address, SYS_rseq, SYS_sched_yield,
         SYS_gettid; x86_64: SYS_arch_prctl],

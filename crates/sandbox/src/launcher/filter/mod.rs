@@ -47,6 +47,10 @@ fn allow_list(layers: &Layers, network: &Network) -> Rules {
         | CLONE_NEWNET;
     allow.when(SYS_clone, [bits(0, namespaces, 0)]);
 
+    // Shared anonymous memory stays in use after its pages are unmapped, unseen by the monitor.
+    allow.when(SYS_mmap, [bits(3, MAP_SHARED, 0)]);
+    allow.when(SYS_mmap, [bits(3, MAP_ANONYMOUS, 0)]);
+
     // Landlock does not govern these, so they may only name the caller.
     allow.when(SYS_prlimit64, [is(0, 0)]);
     allow.when(SYS_sched_setaffinity, [is(0, 0)]);
@@ -180,3 +184,6 @@ impl Rules {
         SeccompFilter::new(rules, other, listed, std::env::consts::ARCH.try_into()?)?.try_into()
     }
 }
+
+#[cfg(test)]
+mod tests;
