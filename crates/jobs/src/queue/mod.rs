@@ -41,6 +41,10 @@ pub trait Queue: Send + Sync {
     /// Returns false if the job is finished or unknown.
     async fn reroute(&self, id: JobId, requires: &str) -> Result<bool>;
 
+    /// Takes back a running job's lease as if it had run out, for a caller who knows that its
+    /// worker is dead. Any other job is left as it is.
+    async fn expire_lease(&self, id: JobId) -> Result<()>;
+
     async fn status(&self, id: JobId) -> Result<Option<Status>>;
 
     /// Returns the status as soon as its revision differs from `seen_revision` or the job is

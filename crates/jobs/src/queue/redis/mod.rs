@@ -99,6 +99,10 @@ impl Queue for RedisQueue {
         self.step("reroute", (id.to_string(), requires)).await
     }
 
+    async fn expire_lease(&self, id: JobId) -> Result<()> {
+        self.step("expire_lease", id.to_string()).await
+    }
+
     async fn status(&self, id: JobId) -> Result<Option<Status>> {
         let reply: Option<StatusReply> = self.step("status", id.to_string()).await?;
         reply.map(|reply| replies::status(id, reply)).transpose()

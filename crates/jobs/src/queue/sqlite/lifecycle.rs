@@ -26,12 +26,16 @@ pub fn overdue(step: &Step) -> Result<Vec<Job>> {
     )
 }
 
+fn lose_lease(step: &Step, job: &mut Job) {
+    job.blame(Cause::Lost, job.record.worker.clone());
+    job.retry(step.now, None);
+}
+
 pub fn sweep(step: &Step) -> Result<()> {
     for mut job in overdue(step)? {
         job.change(step, |job| {
             if job.record.state == State::Running {
-                job.blame(Cause::Lost, job.record.worker.clone());
-                job.retry(step.now, None);
+                lose_lease(step, job);
             } else if job.paused {
                 (job.paused, job.due) = (false, None);
             } else {
@@ -80,6 +84,11 @@ pub fn reroute(step: &Step, id: JobId, requires: String) -> Result<bool> {
         })?;
     }
     Ok(true)
+}
+
+pub fn expire_lease(step: &Step, id: JobId) -> Result<()> {
+    let running = Job::find(step, id)?.filter(|job| job.record.state == State::Running);
+    running.map_or(Ok(()), |mut job| job.change(step, |job| lose_lease(step, job)))
 }
 
 pub fn claim(

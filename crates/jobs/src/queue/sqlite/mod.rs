@@ -114,6 +114,10 @@ impl Queue for SqliteQueue {
         self.write(move |step| lifecycle::reroute(step, id, requires)).await
     }
 
+    async fn expire_lease(&self, id: JobId) -> Result<()> {
+        self.write(move |step| lifecycle::expire_lease(step, id)).await
+    }
+
     async fn status(&self, id: JobId) -> Result<Option<Status>> {
         let found = self.read_swept(move |step| views::status(step, id)).await?;
         found.map(|(record, place)| record.into_status(place)).transpose()

@@ -28,6 +28,19 @@ on_both_stores! {
         }
     }
 
+    async fn a_lease_can_be_taken_back_before_its_time(store) {
+        let queue = store.open().await;
+        let id = queue.add(job("ann")).await;
+        let waiting = queue.get(id).await;
+        queue.expire_lease(id).await.unwrap();
+        assert_eq!(queue.get(id).await, waiting);
+
+        let old = queue.take(LONG).await;
+        queue.expire_lease(id).await.unwrap();
+        assert_eq!(queue.heartbeat(&old.lease, None).await.unwrap(), Heartbeat::Superseded);
+        assert_eq!(queue.take(LONG).await.attempt, 2);
+    }
+
     async fn a_healthy_job_outlives_many_leases(store) {
         let (worker, rival) = (store.open().await, store.open().await);
         worker.add(job("ann")).await;

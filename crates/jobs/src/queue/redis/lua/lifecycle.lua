@@ -1,5 +1,10 @@
 -- The steps of a job's life, from submission to removal. sqlite/lifecycle.rs is their twin.
 
+local function lose_lease(job)
+  job.cause, job.detail = 'lost', job.worker
+  retry(job)
+end
+
 -- Deals with the jobs whose lease, backoff or time to wait has run out.
 local function sweep()
   for _, id in ipairs(call('ZRANGE', TIMERS, '-inf', now, 'BYSCORE')) do
@@ -14,8 +19,7 @@ local function sweep()
     else
       change(job, function()
         if job.state == 'running' then
-          job.cause, job.detail = 'lost', job.worker
-          retry(job)
+          lose_lease(job)
         elseif job.paused then
           job.paused, job.due = false, false
         else
@@ -54,6 +58,11 @@ function steps.reroute(id, requires)
     change(job, function() job.requires, job.revision = requires, job.revision + 1 end)
   end
   return 1
+end
+
+function steps.expire_lease(id)
+  local job = find(id)
+  if job and job.state == 'running' then change(job, function() lose_lease(job) end) end
 end
 
 local function oldest_ready(lane, tenant, capabilities)

@@ -1,0 +1,83 @@
+//! Jobs stay in a queue across an upgrade, so their bytes may change only with a new version.
+
+use std::fmt::Debug;
+
+use bem_jobs::BlobId;
+use bem_jobs::codec::{self, Wire};
+use bem_jobs::spec::*;
+
+fn check<T: Wire + PartialEq + Debug>(value: T, stored: String) {
+    assert_eq!(codec::decode::<T>(stored.as_bytes()).unwrap(), value);
+    assert_eq!(codec::encode(&value).unwrap(), stored.as_bytes());
+}
+
+fn inputs() -> Inputs {
+    let file = |name: &str| File { name: name.into(), blob: BlobId::of(b"") };
+    Inputs {
+        model: file("in.osm"),
+        weather: Some(BlobId::of(b"")),
+        companions: vec![file("s.csv")],
+        period: Period::Annual,
+        engine_build: "e".into(),
+        sdk_build: Some("s".into()),
+    }
+}
+
+#[test]
+fn version_1_reads_and_writes_as_it_was_released() {
+    let blob = format!("\x40{}", BlobId::of(b""));
+    let simulate = Simulate { inputs: inputs(), timeout_seconds: Some(9), use_cache: true };
+    check(
+        Job::Simulate(simulate),
+        format!(
+            "\x01\0\x06in.osm{blob}\x01{blob}\x01\x05s.csv{blob}\x01\x01e\x01\x01s\x01\x09\x01"
+        ),
+    );
+    check(Job::Probe(BlobId::of(b"")), format!("\x01\x01{blob}"));
+
+    let id = "0".repeat(32);
+    let outcome = Outcome {
+        job: id.parse().unwrap(),
+        files: inputs().companions,
+        exit_code: Some(1),
+        notes: vec!["n".into()],
+        concerns: vec![],
+        sandbox_level: "full".into(),
+    };
+    check(outcome, format!("\x01\x20{id}\x01\x05s.csv{blob}\x01\x02\x01\x01n\0\x04full"));
+
+    let engine = Engine {
+        version: "v".into(),
+        build: "b".into(),
+        expands_templates: true,
+        runs_python_plugins: false,
+    };
+    let worker = WorkerInfo {
+        version: "w".into(),
+        simulation_slots: 3,
+        short_slots: 2,
+        engines: vec![engine],
+        sdk_build: None,
+        sandbox: "{}".into(),
+    };
+    check(worker, "\x01\x01w\x03\x02\x01\x01v\x01b\x01\0\0\x02{}".into());
+}
+
+#[test]
+fn every_input_changes_the_cache_key() {
+    let changes: [fn(&mut Inputs); 7] = [
+        |_| {},
+        |inputs| inputs.model.blob = BlobId::of(b"other"),
+        |inputs| inputs.weather = Some(BlobId::of(b"other")),
+        |inputs| inputs.companions[0].blob = BlobId::of(b"other"),
+        |inputs| inputs.period = Period::AsSaved,
+        |inputs| inputs.engine_build.push('2'),
+        |inputs| inputs.sdk_build = Some("2".into()),
+    ];
+    let keys = changes.map(|change| {
+        let mut inputs = inputs();
+        change(&mut inputs);
+        inputs.cache_key("step").unwrap()
+    });
+    assert_eq!(std::collections::HashSet::from(keys).len(), changes.len());
+}
