@@ -44,7 +44,12 @@ impl Engines {
         let wheels =
             wheels.filter(|&wheel| wheel == DEFAULT_ENERGYPLUS || self.installed(wheel).is_some());
         let mut engines: Vec<EnergyPlus> = Vec::new();
-        for engine in named.transpose()?.into_iter().chain(found).chain(wheels.filter_map(wheel)) {
+        for engine in named
+            .transpose()?
+            .into_iter()
+            .chain(found)
+            .chain(wheels.filter_map(EnergyPlus::in_wheel))
+        {
             if engines.iter().all(|known| known.build != engine.build) {
                 engines.push(engine);
             }
@@ -60,14 +65,17 @@ impl Engines {
     }
 }
 
-fn wheel(package: &'static Package) -> Option<EnergyPlus> {
-    Some(EnergyPlus {
-        version: package.version.into(),
-        build: format!("sha256:{}", package.build()?),
-        source: Source::Wheel(package),
-        expands_templates: package.kind == Kind::EnergyPlus { expands_templates: true },
-        runs_python_plugins: false,
-    })
+impl EnergyPlus {
+    /// `None` where the package has no wheel for this processor.
+    pub fn in_wheel(package: &'static Package) -> Option<Self> {
+        Some(Self {
+            version: package.version.into(),
+            build: format!("sha256:{}", package.build()?),
+            source: Source::Wheel(package),
+            expands_templates: package.kind == Kind::EnergyPlus { expands_templates: true },
+            runs_python_plugins: false,
+        })
+    }
 }
 
 fn usual_folders() -> Vec<PathBuf> {

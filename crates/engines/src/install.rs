@@ -160,7 +160,7 @@ pub(crate) fn last_lines(output: &[u8]) -> String {
 }
 
 /// Creates a folder that every uid can enter, whatever the umask.
-pub fn create_public(folder: &Path) -> std::io::Result<()> {
+fn create_public(folder: &Path) -> std::io::Result<()> {
     let missing: Vec<&Path> = folder.ancestors().take_while(|path| !path.exists()).collect();
     fs::create_dir_all(folder)?;
     missing

@@ -19,7 +19,7 @@ use serde::{Deserialize, Serialize};
 
 pub use catalogue::{DEFAULT_ENERGYPLUS, ENERGYPLUS_WHEELS, Package, SCHEMAS, SDK, SDK_VERSION};
 pub use energyplus::{EnergyPlus, Source};
-pub use install::{OnProgress, Progress, create_public};
+pub use install::{OnProgress, Progress};
 pub use python::Python;
 pub use unpack::{ENERGYPLUS_IDD, ENERGYPLUS_LIBRARY, OSM_IDD};
 

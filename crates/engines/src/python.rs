@@ -68,7 +68,8 @@ impl Engines {
         }
     }
 
-    pub(crate) fn pip(&self) -> Result<Command> {
+    /// `python -m pip`, which installing needs.
+    pub fn pip(&self) -> Result<Command> {
         let pip = |program: &PathBuf| {
             let mut command = Command::new(program);
             // Not in the user's folder, where a file named pip.py would be run instead.

@@ -3,7 +3,7 @@
 use bem_document::{Document, Error, ObjectId};
 
 /// Where companion files lie, relative to the engine's working folder.
-pub const FILES_FOLDER: &str = "files";
+const FILES_FOLDER: &str = "files";
 
 /// Every field from which the engine or the SDK opens a file. A test checks it against each schema.
 pub const FILE_FIELDS: [(&str, &str); 19] = [
@@ -44,8 +44,18 @@ impl FileReference {
         self.path.rsplit('/').next().unwrap_or_default()
     }
 
-    pub fn point_at(&self, model: &mut Document, path: &str) -> Result<(), Error> {
-        self.field.map_or(Ok(()), |field| model.set(self.id, field, path))
+    /// Makes the model look for the file among its staged ones, and returns the place to put it.
+    pub fn stage_as(&self, model: &mut Document, file_name: &str) -> Result<String, Error> {
+        let Some(field) = self.field else {
+            // With no search paths of its own, the engine looks in its working folder alone.
+            let searches: Vec<_> =
+                model.of_type("PythonPlugin:SearchPaths").map(|paths| paths.id).collect();
+            searches.into_iter().for_each(|id| model.remove(id));
+            return Ok(self.file_name().into());
+        };
+        let staged = format!("{FILES_FOLDER}/{file_name}");
+        model.set(self.id, field, &staged)?;
+        Ok(staged)
     }
 }
 

@@ -10,7 +10,7 @@ mod outputs;
 mod period;
 mod progress;
 
-pub use files::{FILE_FIELDS, FILES_FOLDER, FileReference, file_references, weather_reference};
+pub use files::{FILE_FIELDS, FileReference, file_references, weather_reference};
 pub use needs::{Needs, Refusal};
 pub use osm::{dangling_references, osm_outline};
 pub use outputs::request_outputs;

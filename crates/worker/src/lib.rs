@@ -1,1 +1,73 @@
-//! The worker daemon of bem-mcp: runs queued jobs in a sandbox.
+//! The worker: claims jobs, runs them in sandboxes and stores what they leave.
+//!
+//! `daemon` keeps the slots filled, `attempt` holds one job's lease, and `simulate` and `probe` are
+//! the kinds of job. `local` is the same daemon as a frontend starts it for the embedded queue.
+
+mod attempt;
+pub mod cache;
+mod daemon;
+mod energyplus_entry;
+pub mod local;
+mod probe;
+mod reporter;
+mod sdk_host;
+mod settings;
+mod simulate;
+mod slot;
+mod stores;
+mod task;
+mod worker;
+
+use std::process::ExitCode;
+
+pub use settings::{Settings, parse_command_line, variable};
+pub use stores::{StoreSettings, Stores};
+pub use worker::announced;
+
+/// Becomes one of the processes that the product starts from its own executable, and never
+/// returns, if this one was started as such. Call it first in `main`.
+pub fn enter_if_helper() {
+    bem_sandbox::enter_if_helper();
+    energyplus_entry::enter_if_asked();
+    probe::enter_if_asked();
+    local::enter_if_asked();
+}
+
+/// Runs a binary's main future, logging to stderr, and prints its error.
+pub fn run_main(
+    level: tracing::Level,
+    main: impl Future<Output = anyhow::Result<ExitCode>>,
+) -> ExitCode {
+    tracing_subscriber::fmt()
+        .with_writer(std::io::stderr)
+        .with_max_level(level)
+        .with_target(false)
+        .init();
+    let result = tokio::runtime::Runtime::new().map_err(Into::into).and_then(|runtime| {
+        let result = runtime.block_on(main);
+        // A thread that reads stdin or installs an engine must not hold up the exit.
+        runtime.shutdown_background();
+        result
+    });
+    result.unwrap_or_else(|error| {
+        eprintln!("error: {error:#}");
+        ExitCode::FAILURE
+    })
+}
+
+/// Serves the Redis queue until SIGTERM or SIGINT.
+pub async fn serve(settings: Settings) -> anyhow::Result<()> {
+    anyhow::ensure!(
+        settings.stores.redis_url.is_some(),
+        "bem-worker needs OSMCP_REDIS_URL. Without Redis, bem-mcp starts a worker by itself"
+    );
+    let worker = worker::Worker::start(settings, None).await?;
+    daemon::run(worker, std::future::pending()).await
+}
+
+/// Runs blocking work off the async threads. Its panic becomes an error.
+pub async fn unblock<T: Send + 'static>(
+    work: impl FnOnce() -> anyhow::Result<T> + Send + 'static,
+) -> anyhow::Result<T> {
+    tokio::task::spawn_blocking(work).await?
+}

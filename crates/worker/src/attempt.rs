@@ -1,0 +1,92 @@
+//! One attempt at one job, from its claim to its report.
+
+use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
+use std::time::Duration;
+
+use bem_jobs::codec::{self, CodecError};
+use bem_jobs::spec::Job;
+use bem_jobs::{Claim, Finish, JobId, Queue};
+use futures_util::FutureExt;
+use tokio::time::sleep;
+use tokio_util::sync::CancellationToken;
+
+use crate::slot::Slot;
+use crate::task::{Halt, Task};
+use crate::worker::Worker;
+use crate::{probe, simulate};
+
+/// Returns the slot once every process of the job is dead and the queue has the report.
+pub(crate) async fn run(
+    worker: Arc<Worker>,
+    slot: Slot,
+    claim: Claim,
+    job: Result<Job, CodecError>,
+    leaving: CancellationToken,
+) -> Slot {
+    tracing::info!(job = %claim.id, attempt = claim.attempt, "started");
+    let (queue, index) = (&*worker.stores.queue, slot.index);
+    let (stop, done) = (leaving.child_token(), CancellationToken::new());
+    let mut task = Task::new(worker.clone(), slot, &claim, stop.clone());
+    let reporter = task.reporter.clone();
+    reporter.log(format!(
+        "Attempt {} on {}, sandbox level {}",
+        claim.attempt, worker.name, worker.report.level
+    ));
+
+    let work = async {
+        let result = AssertUnwindSafe(perform(&mut task, job)).catch_unwind().await;
+        let result = result.unwrap_or_else(|_| {
+            Err(Halt::Failed("The worker hit a bug; its log has the details.".into()))
+        });
+        if let Err(halt) = &result {
+            reporter.log(halt.to_string());
+        }
+        done.cancel();
+        result
+    };
+    let (result, (), _) = tokio::join!(
+        work,
+        reporter.keep(queue, &claim.lease, worker.settings.lease() / 4, &stop, &done),
+        done.run_until_cancelled(watch_for_cancel(queue, claim.id, &stop)),
+    );
+
+    let finish = match (result, codec::encode(&task.outcome)) {
+        (Err(Halt::Stopped), _) if leaving.is_cancelled() => Finish::HandBack,
+        (Err(Halt::Stopped), outcome) => Finish::Cancelled { outcome: outcome.ok() },
+        (Err(Halt::Failed(reason)), outcome) => Finish::Failed { reason, outcome: outcome.ok() },
+        (Err(Halt::Fault(error)), _) => Finish::Retry { reason: format!("{error:#}") },
+        (Ok(()), Ok(outcome)) => Finish::Succeeded(outcome),
+        (Ok(()), Err(error)) => Finish::Failed { reason: error.to_string(), outcome: None },
+    };
+    loop {
+        match queue.finish(&claim.lease, finish.clone()).await {
+            Err(error) if error.is_transient() && !leaving.is_cancelled() => {
+                tracing::warn!("{error}")
+            }
+            finished => break tracing::info!(job = %claim.id, "{finished:?}"),
+        }
+        sleep(Duration::from_millis(500)).await;
+    }
+    task.clean_up().await;
+    Slot { index, warm_host: None }
+}
+
+async fn perform(task: &mut Task, job: Result<Job, CodecError>) -> Result<(), Halt> {
+    match job.map_err(Halt::failed)? {
+        Job::Simulate(job) => simulate::run(task, job).await,
+        Job::Probe(blob) => probe::run(task, blob).await,
+    }
+}
+
+/// A heartbeat would learn of a cancel too, but only at its next turn.
+async fn watch_for_cancel(queue: &dyn Queue, id: JobId, stop: &CancellationToken) {
+    let mut seen = 0;
+    loop {
+        match queue.wait(id, seen, Duration::from_secs(60)).await {
+            Ok(Some(status)) if !status.cancel_requested => seen = status.revision,
+            Ok(_) => return stop.cancel(),
+            Err(_) => sleep(Duration::from_secs(1)).await,
+        }
+    }
+}

@@ -1,0 +1,107 @@
+//! Keeps the slots of both lanes filled until the worker is told to leave.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::Result;
+use bem_jobs::spec::Job;
+use bem_jobs::{Claim, Lane, codec};
+use tokio::signal::unix::{SignalKind, signal};
+use tokio::task::JoinSet;
+use tokio::time::{sleep, timeout};
+use tokio_util::sync::CancellationToken;
+
+use crate::attempt;
+use crate::slot::FreeSlots;
+use crate::worker::Worker;
+
+/// How long one claim waits before the worker looks at its engines again.
+const CLAIM_WAIT: Duration = Duration::from_secs(2);
+
+#[derive(Default)]
+struct Leaving {
+    /// Claim no more.
+    draining: CancellationToken,
+    /// Hand back what still runs.
+    now: CancellationToken,
+}
+
+/// Runs until a signal or until `done`, then drains.
+pub(crate) async fn run(worker: Arc<Worker>, done: impl Future<Output = ()>) -> Result<()> {
+    let (mut terminate, mut interrupt) =
+        (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    let leaving = Leaving::default();
+    let lanes = async {
+        tokio::join!(serve(&worker, Lane::Long, &leaving), serve(&worker, Lane::Short, &leaving))
+    };
+    let leave = async {
+        tokio::select! {
+            _ = terminate.recv() => {}
+            _ = interrupt.recv() => {}
+            () = done => {}
+        }
+        tracing::info!("draining");
+        leaving.draining.cancel();
+        sleep(Duration::from_secs(worker.settings.work.drain_seconds.into())).await;
+        leaving.now.cancel();
+        std::future::pending::<()>().await;
+    };
+    let stay_announced = async {
+        loop {
+            sleep(worker.settings.lease() / 3).await;
+            if let Err(error) = worker.renew().await {
+                tracing::warn!("{error:#}");
+            }
+        }
+    };
+    tokio::select! {
+        _ = lanes => {}
+        _ = async { tokio::join!(leave, stay_announced) } => {}
+    }
+    // Should the queue be down, the announcement runs out by itself.
+    _ = timeout(Duration::from_secs(2), worker.withdraw()).await;
+    Ok(())
+}
+
+async fn serve(worker: &Arc<Worker>, lane: Lane, leaving: &Leaving) {
+    let mut free = FreeSlots::new(worker.slots(lane));
+    let mut running = JoinSet::new();
+    // Starting a host takes a second of a core, so it waits until no job does.
+    let mut wants_warm_host = lane == Lane::Long;
+    loop {
+        let wait = if wants_warm_host { Duration::ZERO } else { CLAIM_WAIT };
+        tokio::select! {
+            biased;
+            () = leaving.draining.cancelled() => break,
+            Some(slot) = running.join_next() => {
+                free.put(slot.expect("an attempt catches its panics"));
+                wants_warm_host = lane == Lane::Long;
+            }
+            claim = claim(worker, lane, wait), if !free.is_empty() => match claim {
+                Some(claim) => {
+                    let job = codec::decode::<Job>(&claim.payload);
+                    let needs_sdk = matches!(&job, Ok(Job::Simulate(job)) if job.inputs.sdk_build.is_some());
+                    let slot = free.take(needs_sdk).await;
+                    running.spawn(attempt::run(worker.clone(), slot, claim, job, leaving.now.clone()));
+                    wants_warm_host = false;
+                }
+                None if std::mem::take(&mut wants_warm_host) => free.keep_one_warm(worker).await,
+                None => {}
+            },
+        }
+    }
+    running.join_all().await;
+}
+
+async fn claim(worker: &Worker, lane: Lane, wait: Duration) -> Option<Claim> {
+    let claim =
+        async { anyhow::Ok(worker.stores.queue.claim(&worker.claim_request(lane)?, wait).await?) };
+    match claim.await {
+        Ok(claim) => claim,
+        Err(error) => {
+            tracing::warn!("{error:#}");
+            sleep(Duration::from_secs(1)).await;
+            None
+        }
+    }
+}

@@ -1,0 +1,216 @@
+//! What every kind of job does: install, stage, supervise and collect.
+
+use std::fmt;
+use std::io::Read;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use bem_engines::Package;
+use bem_jobs::spec::{File, Outcome};
+use bem_jobs::{Claim, Progress};
+use bem_sandbox::{self as sandbox, Child, Directory};
+use futures_util::{StreamExt, TryStreamExt, stream};
+use tokio::time::{Instant, interval};
+use tokio_util::sync::CancellationToken;
+
+use crate::reporter::Reporter;
+use crate::slot::Slot;
+use crate::unblock;
+use crate::worker::Worker;
+
+const FILES_AT_ONCE: usize = 16;
+
+/// Why a job ended without success.
+pub(crate) enum Halt {
+    /// The job is at fault, and would fail again.
+    Failed(String),
+    /// It was cancelled, taken by another worker, or is being handed back.
+    Stopped,
+    /// The machine or a store is at fault, so the job is tried again.
+    Fault(anyhow::Error),
+}
+
+impl Halt {
+    pub fn failed(reason: impl ToString) -> Self {
+        Self::Failed(reason.to_string())
+    }
+}
+
+impl<E: Into<anyhow::Error>> From<E> for Halt {
+    fn from(error: E) -> Self {
+        Self::Fault(error.into())
+    }
+}
+
+impl fmt::Display for Halt {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Failed(reason) => f.write_str(reason),
+            Self::Stopped => f.write_str("Stopped before its end."),
+            Self::Fault(error) => write!(f, "This attempt failed: {error:#}"),
+        }
+    }
+}
+
+/// A wall-clock limit on all of a job's steps together.
+pub(crate) struct TimeLimit {
+    pub seconds: u64,
+    /// What a user can change to get more.
+    pub setting: &'static str,
+}
+
+pub(crate) struct Task {
+    pub worker: Arc<Worker>,
+    pub slot: Slot,
+    pub tenant: String,
+    pub reporter: Arc<Reporter>,
+    /// Filled in as the job goes, so that a failed one keeps what it had.
+    pub outcome: Outcome,
+    pub time_limit: Option<TimeLimit>,
+    time_used: Duration,
+    stop: CancellationToken,
+    /// Removed after the report, as that takes time which the caller need not wait for.
+    directories: Vec<Directory>,
+}
+
+impl Task {
+    pub fn new(worker: Arc<Worker>, slot: Slot, claim: &Claim, stop: CancellationToken) -> Self {
+        let outcome = Outcome {
+            job: claim.id,
+            files: Vec::new(),
+            exit_code: None,
+            notes: Vec::new(),
+            concerns: Vec::new(),
+            sandbox_level: worker.report.level.to_string(),
+        };
+        Self {
+            worker,
+            slot,
+            tenant: claim.tenant.clone(),
+            reporter: Arc::default(),
+            outcome,
+            time_limit: None,
+            time_used: Duration::ZERO,
+            stop,
+            directories: Vec::new(),
+        }
+    }
+
+    /// The package's folder. A cancelled job does not wait for the install, which goes on.
+    pub async fn install(&self, package: &'static Package) -> Result<PathBuf, Halt> {
+        let (worker, reporter) = (self.worker.clone(), self.reporter.clone());
+        let install = unblock(move || {
+            worker.engines.install(package, &|step| {
+                reporter.phase(format!(
+                    "installing {} ({:.0} %)",
+                    step.title,
+                    step.fraction * 100.0
+                ));
+            })
+        });
+        Ok(self.stop.run_until_cancelled(install).await.ok_or(Halt::Stopped)??)
+    }
+
+    /// A fresh directory for one step.
+    pub fn directory(&mut self) -> anyhow::Result<Directory> {
+        let directory = self.worker.directory(self.slot.index)?;
+        self.directories.push(directory.clone());
+        Ok(directory)
+    }
+
+    pub async fn stage(&self, directory: &Directory, files: &[File]) -> anyhow::Result<()> {
+        for File { name, blob } in files.iter().cloned() {
+            let (source, directory) =
+                (self.worker.stores.blobs.open(blob).await?, directory.clone());
+            unblock(move || Ok(directory.stage_file(&name, &source)?)).await?;
+        }
+        Ok(())
+    }
+
+    /// Logs a program's output until its whole tree is dead. `observe` sees each line, and `None`
+    /// once a second. `Ok` is the exit code of a program that ended by itself.
+    pub async fn supervise(
+        &mut self,
+        program: &str,
+        mut child: Child,
+        mut observe: impl FnMut(Option<&str>, &mut Progress),
+    ) -> Result<i32, Halt> {
+        let started = Instant::now();
+        if let Some(limit) = &self.time_limit {
+            child
+                .set_timeout(Duration::from_secs(limit.seconds).saturating_sub(self.time_used))
+                .await;
+        }
+        self.reporter.update(|progress| progress.pid = Some(child.pid()));
+        let mut seconds = interval(Duration::from_secs(1));
+        let ended = loop {
+            tokio::select! {
+                biased;
+                () = self.stop.cancelled() => break child.kill().await,
+                _ = seconds.tick() => self.reporter.update(|progress| observe(None, progress)),
+                line = child.next_line() => {
+                    let Some(line) = line else { break child.wait().await };
+                    self.reporter.update(|progress| observe(Some(&line), progress));
+                    self.reporter.log(line);
+                }
+            }
+        };
+        self.time_used += started.elapsed();
+        self.reporter.update(|progress| progress.pid = None);
+        match (ended, &self.time_limit) {
+            (sandbox::Outcome::Exited(code), _) => Ok(code),
+            (sandbox::Outcome::Killed, _) => Err(Halt::Stopped),
+            (sandbox::Outcome::TimedOut(_), Some(TimeLimit { seconds, setting })) => {
+                Err(Halt::Failed(format!(
+                    "The run timed out after {seconds} s, in {program}. get_run_logs shows how far it got; raise {setting} to allow more."
+                )))
+            }
+            (
+                ended @ (sandbox::Outcome::SetupFailed(_)
+                | sandbox::Outcome::SupervisorLost
+                | sandbox::Outcome::LowDiskSpace { .. }),
+                _,
+            ) => Err(anyhow::anyhow!("{program} {ended}").into()),
+            (ended, _) => {
+                Err(Halt::Failed(format!("{program} {ended}. get_run_logs shows how far it got.")))
+            }
+        }
+    }
+
+    /// Stores the files of a finished step that `wanted` picks by name.
+    pub async fn collect(
+        &mut self,
+        directory: &Directory,
+        wanted: impl Fn(&str) -> bool,
+    ) -> anyhow::Result<Vec<File>> {
+        let (directory, limits) = (directory.clone(), self.worker.sandbox.settings().limits);
+        let collection = unblock(move || Ok(directory.collect(&limits)?)).await?;
+        for refused in collection.refused.iter().take(5) {
+            self.outcome
+                .notes
+                .push(format!("The output {} was left out: {}", refused.name, refused.reason));
+        }
+        let blobs = &self.worker.stores.blobs;
+        let outputs: Vec<_> =
+            collection.files.into_iter().filter(|output| wanted(&output.name)).collect();
+        let stored = stream::iter(outputs).map(|output| async move {
+            anyhow::Ok(File { blob: blobs.put_file(output.open()?).await?, name: output.name })
+        });
+        stored.buffered(FILES_AT_ONCE).try_collect().await
+    }
+
+    pub async fn clean_up(mut self) {
+        if let Some(host) = self.slot.warm_host.take() {
+            host.end().await;
+        }
+        _ = tokio::task::spawn_blocking(move || drop(self.directories)).await;
+    }
+}
+
+/// A file that a finished step left, if it did and the file is no larger than `limit`.
+pub(crate) fn read_output(directory: &Directory, name: &str, limit: u64) -> Option<Vec<u8>> {
+    let mut bytes = Vec::new();
+    directory.open(name).ok()?.take(limit + 1).read_to_end(&mut bytes).ok()?;
+    (bytes.len() as u64 <= limit).then_some(bytes)
+}
