@@ -1,0 +1,106 @@
+//! The command line. With no command, the program is an MCP server on stdio.
+
+mod doctor;
+mod run;
+mod setup;
+mod terminal;
+
+use std::io::Read;
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+use bem_engines::DEFAULT_ENERGYPLUS;
+use clap::{Parser, Subcommand};
+use rmcp::transport::async_rw::DEFAULT_MAX_LINE_LENGTH;
+
+use self::terminal::{call_with_progress, print};
+use crate::app::App;
+use crate::settings::Settings;
+use crate::{mcp, tools};
+
+const DEMO_MODEL: &str = "model/RefBldgSmallOfficeNew2004_Chicago.idf";
+const DEMO_WEATHER: &str = "weather/USA_IL_Chicago-OHare.Intl.AP.725300_TMY3.epw";
+
+/// Building energy modelling for AI hosts. With no command, serves MCP on stdio.
+#[derive(Parser)]
+#[command(version)]
+pub struct CommandLine {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    settings: Settings,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Install the engines, and simulate a year of an example office
+    Demo,
+    /// Install the engines now, so that the first run need not wait
+    Setup {
+        /// Also install this version of EnergyPlus
+        #[arg(long, value_name = "VERSION")]
+        energyplus: Vec<String>,
+    },
+    /// Check the engines, the queue and the sandbox, and say how to mend each fault
+    Doctor,
+    /// Simulate a model and print a summary
+    Run(run::Run),
+    /// Call one tool and print its reply
+    Call {
+        /// A name from `bem-mcp tools`
+        tool: String,
+        /// The arguments as a JSON object, or - to read them from stdin
+        #[arg(default_value = "{}")]
+        json: String,
+    },
+    /// Print the reference of all tools
+    Tools,
+}
+
+impl CommandLine {
+    pub async fn run(self) -> Result<ExitCode> {
+        let named = match &self.command {
+            Some(Command::Run(run)) => run.paths()?,
+            _ => Vec::new(),
+        };
+        let app = App::new(self.settings, &named)?;
+        let succeeded = match self.command {
+            None => mcp::serve_stdio(app).await.map(|()| true)?,
+            Some(Command::Demo) => {
+                setup::install(&app, &[]).await?;
+                let examples = app
+                    .engines
+                    .examples()
+                    .with_context(|| format!("{DEFAULT_ENERGYPLUS} is not installed"))?;
+                run::Run::a_fresh_year(examples.join(DEMO_MODEL), examples.join(DEMO_WEATHER))
+                    .run(&app)
+                    .await?
+            }
+            Some(Command::Setup { energyplus }) => {
+                setup::install(&app, &energyplus).await?;
+                print(format!("The engines are ready in {}", app.engines.folder().display()));
+                true
+            }
+            Some(Command::Doctor) => doctor::examine(&app).await,
+            Some(Command::Run(run)) => run.run(&app).await?,
+            Some(Command::Call { tool, mut json }) => {
+                if json == "-" {
+                    json.clear();
+                    std::io::stdin()
+                        .take(DEFAULT_MAX_LINE_LENGTH as u64)
+                        .read_to_string(&mut json)?;
+                }
+                let arguments = serde_json::from_str(&json)
+                    .context(r#"the arguments must be one JSON object, as in '{"run_id": "…"}'"#)?;
+                let reply = call_with_progress(&app, &tool, arguments).await;
+                print(format!("{reply:#}"));
+                reply["ok"] == true
+            }
+            Some(Command::Tools) => {
+                print(tools::markdown().trim_end());
+                true
+            }
+        };
+        Ok(if succeeded { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    }
+}

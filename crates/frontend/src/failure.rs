@@ -1,0 +1,61 @@
+//! Why a call failed, in words for the caller.
+
+use std::fmt;
+
+use serde::Serialize;
+
+pub type Result<T, E = Failure> = std::result::Result<T, E>;
+
+/// The kinds of failure that programs tell apart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Code {
+    RunNotFound,
+    NoSql,
+    NoErrFile,
+    NotFound,
+    InvalidPath,
+    InvalidDestination,
+}
+
+impl Code {
+    pub fn because(self, message: impl Into<String>) -> Failure {
+        Failure { code: Some(self), message: message.into() }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Failure {
+    pub code: Option<Code>,
+    /// The cause, then the next step.
+    pub message: String,
+}
+
+impl Failure {
+    pub fn new(message: impl Into<String>) -> Self {
+        Self { code: None, message: message.into() }
+    }
+
+    /// Says what the message is about, such as the argument at fault.
+    pub fn about(self, subject: &str) -> Self {
+        Self { message: format!("{subject} {}", self.message), ..self }
+    }
+}
+
+impl<E: Into<anyhow::Error>> From<E> for Failure {
+    fn from(error: E) -> Self {
+        Self::new(format!("{:#}", error.into()))
+    }
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.message)
+    }
+}
+
+/// Returns a failure with a formatted message.
+macro_rules! refuse {
+    ($($message:tt)*) => { return Err($crate::failure::Failure::new(format!($($message)*))) };
+}
+pub(crate) use refuse;

@@ -1,1 +1,0 @@
-//! An MCP server for building energy modelling with EnergyPlus.

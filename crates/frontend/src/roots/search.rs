@@ -1,0 +1,133 @@
+//! Finding files under the roots.
+
+use std::fs;
+use std::path::Path;
+
+use walkdir::WalkDir;
+
+use super::{Confined, Kind, Roots, is_hidden, names_a_run};
+use crate::failure::{Code, Result};
+use crate::words::{clipped, did_you_mean, file_name, shown};
+
+/// A working directory can be a whole home, so a search is bounded in depth and in entries.
+pub const SEARCH_DEPTH: usize = 4;
+const MAX_ENTRIES: usize = 200_000;
+
+#[derive(Default)]
+pub struct Found {
+    pub files: Vec<Confined>,
+    /// A folder held more entries than a search looks at.
+    pub cut_short: bool,
+}
+
+impl Roots {
+    /// What a caller's path names. A bare name is looked for under the roots.
+    pub fn find(&self, given: &str) -> Result<Confined> {
+        let literal = self.confine(given.as_ref());
+        if literal.as_ref().is_ok_and(|literal| literal.path.exists()) {
+            return literal;
+        }
+        if !given.contains('/') && !given.starts_with('.') && !given.is_empty() {
+            return self.search(given)?.ok_or_else(|| {
+                let all = self.under_all(SEARCH_DEPTH, true, |_| true).files;
+                Code::NotFound.because(format!(
+                    "{:?} was not found in the allowed directories, to a depth of {SEARCH_DEPTH}.{} \
+                     Give its full path, or see list_files.",
+                    clipped(given, 300),
+                    did_you_mean(given, all.iter().map(|file| file_name(&file.path)))
+                ))
+            });
+        }
+        let path = literal?.path;
+        let beside = path.parent().and_then(|folder| self.confine(folder).ok());
+        let beside = beside.map_or_else(Vec::new, |folder| self.under(&folder, 1, |_| true).files);
+        Err(Code::NotFound.because(format!(
+            "{:?} was not found.{} list_files shows what is there.",
+            clipped(&shown(&path), 300),
+            did_you_mean(&file_name(&path), beside.iter().map(|file| file_name(&file.path)))
+        )))
+    }
+
+    /// The one file of this name, in any letter case. The user's own come before the examples.
+    pub fn search(&self, name: &str) -> Result<Option<Confined>> {
+        let is_named = |candidate: &str| candidate.eq_ignore_ascii_case(name);
+        let mut files = self.under_all(SEARCH_DEPTH, false, is_named).files;
+        if files.is_empty() {
+            let examples = self.folders().filter(|(kind, _)| *kind == Kind::Examples);
+            files.extend(
+                examples
+                    .flat_map(|(_, root)| self.walk(root, SEARCH_DEPTH, false, &is_named).files),
+            );
+        }
+        if files.iter().skip(1).any(|other| !other.has_same_contents(&files[0])) {
+            let paths: Vec<_> = files.iter().take(5).map(|file| shown(&file.path)).collect();
+            return Err(Code::InvalidPath.because(format!(
+                "{name:?} could be any of several files that differ: {}. Give the full path.",
+                paths.join(", ")
+            )));
+        }
+        Ok(files.into_iter().next())
+    }
+
+    /// The file at `path`, or one beside it whose name differs only in letter case, as it may in
+    /// a model from Windows.
+    pub fn in_any_case(&self, path: &Path) -> Result<Option<Confined>> {
+        let exact = self.confine(path)?;
+        if exact.path.is_file() {
+            return Ok(Some(exact));
+        }
+        let name = exact.path.file_name().unwrap_or_default();
+        let beside = exact.path.parent().and_then(|folder| fs::read_dir(folder).ok());
+        let alike = beside.into_iter().flatten().flatten().take(MAX_ENTRIES);
+        let alike = alike.filter(|entry| entry.file_name().eq_ignore_ascii_case(name));
+        Ok(alike
+            .filter_map(|entry| self.confine(&entry.path()).ok())
+            .filter(|file| file.path.is_file())
+            .min())
+    }
+
+    /// The files in a folder whose names are `wanted`. A depth of 1 leaves out its subfolders.
+    pub fn under(&self, folder: &Confined, depth: usize, wanted: impl Fn(&str) -> bool) -> Found {
+        self.walk(&folder.path, depth, true, &wanted)
+    }
+
+    /// The same for every root. The folders of runs are left out, as they hold copies.
+    pub fn under_all(
+        &self,
+        depth: usize,
+        with_examples: bool,
+        wanted: impl Fn(&str) -> bool,
+    ) -> Found {
+        let mut all = Found::default();
+        for (_, root) in self.folders().filter(|(kind, _)| with_examples || *kind != Kind::Examples)
+        {
+            let found = self.walk(root, depth, false, &wanted);
+            all.files.extend(found.files);
+            all.cut_short |= found.cut_short;
+        }
+        all.files.sort();
+        all.files.dedup();
+        all
+    }
+
+    fn walk(
+        &self,
+        folder: &Path,
+        depth: usize,
+        with_runs: bool,
+        wanted: &dyn Fn(&str) -> bool,
+    ) -> Found {
+        let shared = |entry: &walkdir::DirEntry| {
+            !is_hidden(entry.file_name()) && (with_runs || !names_a_run(entry.file_name()))
+        };
+        let mut entries =
+            WalkDir::new(folder).min_depth(1).max_depth(depth).into_iter().filter_entry(shared);
+        let files = entries.by_ref().take(MAX_ENTRIES).flatten();
+        let files = files.filter(|entry| {
+            !entry.file_type().is_dir() && wanted(&entry.file_name().to_string_lossy())
+        });
+        let files = files.filter_map(|entry| self.confine(entry.path()).ok());
+        let files = files.filter(|file| file.path.is_file()).collect();
+        Found { files, cut_short: entries.next().is_some() }
+    }
+}

@@ -1,0 +1,136 @@
+//! Moves a finished job out of the queue and into its run's folder, and judges it.
+
+use std::fs::{self, File};
+use std::io::{self, BufReader};
+use std::path::Path;
+
+use bem_jobs::spec::{LOG, Outcome};
+use bem_jobs::{JobId, Queue, codec};
+use bem_results::{ErrorLog, Sql, Summary, Verdict};
+use serde_json::{Value, json};
+
+use super::record::{Course, now};
+use super::{Run, Runs, Status, layout};
+use crate::failure::Result;
+use crate::words::fitting;
+
+/// The share of a reply that the verdict's causes may take.
+const CAUSES_BYTES: usize = 2500;
+
+impl Runs {
+    /// Safe to repeat, to race and to interrupt: the record changes last, and only then does the
+    /// queue forget the job.
+    pub(super) async fn archive(&self, id: JobId) -> Result<Run> {
+        let (folder, stores) = (self.folder(id), self.fleet.stores().await?);
+        let _lock = layout::lock(&folder).await?;
+        let mut run = Run::load(&folder)?;
+        if !run.course.status.has_ended() {
+            let mut outcome: Option<Outcome> = None;
+            match stores.queue.status(id).await? {
+                Some(job) => {
+                    run.course = Course::of(&job);
+                    // It was still being submitted.
+                    if !job.state.is_finished() {
+                        return Ok(run);
+                    }
+                    outcome = job.outcome.as_deref().map(codec::decode).transpose()?;
+                    fs::write(folder.join(layout::LOG), whole_log(&*stores.queue, id).await?)?;
+                }
+                None => fail(&mut run, "The queue no longer has this job: it was emptied, or the server stopped while submitting. Run it again.".into()),
+            }
+            let files = outcome.as_ref().map_or_else(Vec::new, |outcome| outcome.files.clone());
+            match layout::copy_out(&stores.blobs, files, &folder.join(layout::OUTPUTS)).await {
+                Err(error) if layout::is_missing_blob(&error) => {
+                    fail(&mut run, format!("Its outputs are lost: {error:#}"))
+                }
+                copied => copied?,
+            }
+            run = conclude(run, outcome, &folder).await?;
+        }
+        stores.queue.forget(id).await?;
+        Ok(run)
+    }
+}
+
+async fn whole_log(queue: &dyn Queue, id: JobId) -> Result<String> {
+    let (mut log, mut read) = (String::new(), 0);
+    loop {
+        let page = queue.logs(id, LOG, read, 10_000).await?;
+        read += page.lines.len() as u64;
+        log.extend(page.lines.iter().flat_map(|line| [line, "\n"]));
+        if read >= page.total || page.lines.is_empty() {
+            return Ok(log);
+        }
+    }
+}
+
+/// A run that was cancelled, or had failed already, stays as it is.
+fn fail(run: &mut Run, reason: String) {
+    let course = &mut run.course;
+    if !matches!(course.status, Status::Cancelled | Status::Failed) {
+        (course.status, course.error) = (Status::Failed, Some(reason));
+        (course.phase, course.percent) = (None, None);
+        course.ended_at.get_or_insert_with(now);
+    }
+}
+
+/// Reads the outputs in the folder, and writes the final record.
+pub(super) async fn conclude(mut run: Run, outcome: Option<Outcome>, folder: &Path) -> Result<Run> {
+    if let Some(outcome) = outcome {
+        run.course.exit_code = outcome.exit_code;
+        run.provenance.sandbox = Some(outcome.sandbox_level);
+        run.notes.extend(outcome.notes);
+        run.concerns.extend(outcome.concerns);
+    }
+    let folder = folder.to_owned();
+    let concluded = bem_worker::unblock(move || {
+        judge(&mut run, &folder)?;
+        if run.osw_path.is_some() {
+            finish_workflow(&run, &folder)?;
+        }
+        run.save(&folder)?;
+        Ok(run)
+    });
+    Ok(concluded.await?)
+}
+
+fn judge(run: &mut Run, folder: &Path) -> io::Result<()> {
+    let log = error_log(folder)?;
+    run.course.error_summary = log.as_ref().map(Into::into);
+    let read = || Summary::read(&Sql::open(&folder.join(layout::SQL))?);
+    let summary = (run.course.status == Status::Success).then(read).and_then(|summary| {
+        summary.inspect_err(|error| fail(run, format!("EnergyPlus finished, but {error}."))).ok()
+    });
+    run.course.results = summary.as_ref().map(Into::into);
+    if run.course.status != Status::Cancelled {
+        let mut verdict = Verdict::new(
+            &log.unwrap_or_default(),
+            summary.as_ref(),
+            &std::mem::take(&mut run.concerns),
+        );
+        verdict.causes.truncate(fitting(&verdict.causes, CAUSES_BYTES).len());
+        run.course.verdict = Some(verdict);
+    }
+    run.notes.extend(summary.and_then(|summary| summary.simulated.caveat()));
+    Ok(())
+}
+
+/// `None` if the engine never started.
+pub fn error_log(folder: &Path) -> io::Result<Option<ErrorLog>> {
+    match File::open(folder.join(layout::ERRORS)) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+        file => ErrorLog::read(BufReader::new(file?)).map(Some),
+    }
+}
+
+fn finish_workflow(run: &Run, folder: &Path) -> io::Result<()> {
+    let workflow = fs::read(folder.join(layout::WORKFLOW)).unwrap_or_default();
+    let mut workflow: serde_json::Map<_, _> = serde_json::from_slice(&workflow).unwrap_or_default();
+    let status = match run.course.status {
+        Status::Success => "Success",
+        Status::Cancelled => "Cancel",
+        _ => "Fail",
+    };
+    workflow.insert("completed_status".into(), json!(status));
+    fs::write(folder.join(layout::FINISHED_WORKFLOW), format!("{:#}\n", Value::Object(workflow)))
+}

@@ -1,0 +1,162 @@
+//! From a caller's paths to everything that a simulation needs. What cannot run is refused here,
+//! before it is queued. The user's files are only read.
+
+mod companions;
+mod engine;
+mod weather;
+
+pub use weather::is_epw;
+
+use std::fs::File;
+use std::path::Path;
+
+use bem_document::{Document, Format, MAX_MODEL_BYTES, Version};
+use bem_engines::{DEFAULT_ENERGYPLUS, SDK_VERSION};
+use bem_jobs::BlobId;
+use bem_jobs::spec::Engine;
+use bem_simulation::{Needs, Period, dangling_references, osm_outline};
+
+use crate::app::Call;
+use crate::failure::{Failure, Result, refuse};
+use crate::roots::Confined;
+use crate::words::clipped;
+
+/// With this many links to nowhere, an OSM has lost its end and not just an object or two.
+const DANGLING_IF_TRUNCATED: usize = 10;
+
+pub struct Request {
+    pub model: String,
+    pub weather: Option<String>,
+    pub period: Period,
+}
+
+pub struct Staged {
+    pub source: Confined,
+    pub source_hash: BlobId,
+    pub format: Format,
+    /// The model, pointing at its staged companions.
+    pub model: Vec<u8>,
+    pub weather: Option<Weather>,
+    pub companions: Vec<Companion>,
+    pub period: Period,
+    pub engine: Engine,
+    pub notes: Vec<String>,
+    /// Reasons to doubt the result.
+    pub concerns: Vec<String>,
+}
+
+pub struct Weather {
+    pub source: Confined,
+    pub source_hash: BlobId,
+    /// In the form that the engine reads.
+    pub bytes: Vec<u8>,
+}
+
+pub struct Companion {
+    pub source: Confined,
+    /// Relative to the staged model.
+    pub name: String,
+    pub file: File,
+}
+
+pub fn stage(call: &Call, request: &Request, offered: &[Engine]) -> Result<Staged> {
+    let roots = call.app.roots()?;
+    let source = roots.find(&request.model).map_err(|failure| failure.about("The model"))?;
+    let subject = format!("The model {}", source.path().display());
+    let invalid = |error: bem_document::Error| Failure::new(format!("{subject} {error}."));
+    let bytes = source.read(MAX_MODEL_BYTES).map_err(|failure| failure.about("The model"))?;
+    let Some(format) = Format::of(source.path()) else {
+        refuse!("{subject} is not an .osm, .idf or .epJSON file. Give one of those.");
+    };
+    let (source_hash, ends_a_line) = (BlobId::of(&bytes), bytes.ends_with(b"\n"));
+    let (mut notes, mut concerns) = (Vec::new(), Vec::new());
+
+    let stated = Version::stated_in(&bytes, format).map_err(invalid)?;
+    let release = engine_release(&subject, format, stated.as_deref())?;
+    let candidates = engine::of_release(&subject, release, offered)?;
+    let schema = match format {
+        Format::Osm => osm_outline(),
+        _ => call.app.engines.schema(release, &|step| call.report_install(step))?,
+    };
+    let mut model = Document::parse(bytes, format, schema).map_err(invalid)?;
+    match (format, stated) {
+        (Format::Osm, None) => refuse!(
+            "{subject} has no OS:Version object, so it is truncated or is not an OSM. Check that it is the right file."
+        ),
+        (Format::Osm, _) => concerns.extend(check_links(&subject, &model, ends_a_line)?),
+        (_, None) => notes
+            .push(format!("The model states no version, and was taken for EnergyPlus {release}.")),
+        _ => {}
+    }
+    // The engine requires it, and in most files it comes well before the geometry.
+    if format != Format::Osm && model.first("Building").is_none() {
+        refuse!(
+            "{subject} has no Building object, so it is truncated or only part of a model. Give a whole one."
+        );
+    }
+
+    let needs =
+        Needs::of(&model, request.period).map_err(|refusal| cannot_run(&subject, refusal))?;
+    let engine = engine::capable(&subject, needs, format, &candidates)?;
+    if request.period == Period::AsSaved && !needs.weather {
+        notes.push("The model is saved with no weather run, so it gives no energy use. Pass annual=true for a year.".into());
+    }
+    let weather = weather::stage(&roots, request, &source, &model, needs, &mut notes)?;
+    let companions = companions::stage(&roots, &source, &mut model, &mut notes)?;
+    let (model, period) = (model.to_bytes().map_err(invalid)?, request.period);
+    Ok(Staged {
+        source,
+        source_hash,
+        format,
+        model,
+        weather,
+        companions,
+        period,
+        engine,
+        notes,
+        concerns,
+    })
+}
+
+fn cannot_run(subject: &str, refusal: bem_simulation::Refusal) -> Failure {
+    Failure::new(format!("{subject} cannot be run: {refusal}."))
+}
+
+/// The EnergyPlus release that a model of the stated version runs on.
+fn engine_release(subject: &str, format: Format, stated: Option<&str>) -> Result<Version> {
+    let Some(stated) = stated else { return Ok(DEFAULT_ENERGYPLUS.release()) };
+    match (Version::parse(stated), format) {
+        (None, _) => refuse!(
+            "{subject} states the version {:?}, which is unsupported. Write it as in 25.2.",
+            clipped(stated, 40)
+        ),
+        (Some(version), Format::Osm) if version > SDK_VERSION => refuse!(
+            "{subject} is of OpenStudio version {version}, which is unsupported: the newest is {SDK_VERSION}. \
+             Export it as an IDF and run that, with an EnergyPlus of its version in ENERGYPLUS_DIR."
+        ),
+        (Some(_), Format::Osm) => Ok(DEFAULT_ENERGYPLUS.release()),
+        (Some(version), _) => Ok(version),
+    }
+}
+
+/// An OSM that is cut between two objects still loads, and would be simulated with parts missing.
+fn check_links(subject: &str, osm: &Document, ends_a_line: bool) -> Result<Option<String>> {
+    let dangling = dangling_references(osm);
+    let Some(first) = dangling.first() else { return Ok(None) };
+    let finding = format!(
+        "{} of its objects, such as {}, refer to objects that are not in the file",
+        dangling.len(),
+        clipped(&first.to_string(), 120)
+    );
+    if !ends_a_line || dangling.len() >= DANGLING_IF_TRUNCATED {
+        refuse!("{subject} is truncated or damaged: {finding}. Copy or save the file again.");
+    }
+    Ok(Some(format!("In the model, {finding}; those links were ignored.")))
+}
+
+/// A name that is safe in a model's text and on any file system.
+pub fn plain_name(path: &Path) -> String {
+    let plain = |c: char| if c.is_ascii_alphanumeric() || "._-".contains(c) { c } else { '_' };
+    let name: String = crate::words::file_name(path).chars().map(plain).collect();
+    name[name.len().saturating_sub(150)..].trim_start_matches('.').into()
+}

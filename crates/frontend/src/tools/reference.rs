@@ -1,0 +1,48 @@
+//! The page `docs/tools.md`.
+
+use serde_json::Value;
+
+use super::arguments::expectation;
+use super::{Declared, TOOLS};
+
+const INTRODUCTION: &str = "\
+# Tools
+
+`bem-mcp tools` prints this page from the tools' declarations.
+
+Every reply is one JSON object with `ok`. A failure has `ok: false` and `error`, and sets MCP's `isError`. \
+Numbers and booleans may be sent as strings. [runs.md](runs.md) explains the replies about runs and results.
+";
+
+pub fn markdown() -> String {
+    let mut page = String::from(INTRODUCTION);
+    for group in TOOLS.chunk_by(|a, b| a.group == b.group) {
+        page += &format!("\n## {:?}\n", group[0].group);
+        page.extend(group.iter().map(section));
+    }
+    page
+}
+
+fn section(tool: &Declared) -> String {
+    let signature = tool.signature();
+    let required = signature.schema.get("required").and_then(Value::as_array);
+    let row = |(name, property): (&String, &Value)| {
+        let default = match property.get("default") {
+            Some(default) => format!("`{default}`"),
+            None if required.is_some_and(|names| names.contains(&name.as_str().into())) => {
+                "required".into()
+            }
+            None => String::new(),
+        };
+        let meaning = property["description"].as_str().unwrap_or_default();
+        format!("| `{name}` | {} | {default} | {meaning} |\n", expectation(property))
+    };
+    let rows: String =
+        signature.schema["properties"].as_object().into_iter().flatten().map(row).collect();
+    let header = if rows.is_empty() {
+        ""
+    } else {
+        "\n| Argument | Takes | Default | Meaning |\n|---|---|---|---|\n"
+    };
+    format!("\n### `{}`\n\n{}\n{header}{rows}", tool.name, signature.description)
+}

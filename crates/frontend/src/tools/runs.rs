@@ -1,0 +1,234 @@
+//! Following, listing and cancelling runs.
+
+use std::path::Path;
+use std::time::Duration;
+
+use bem_jobs::JobId;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::{Effect, Group, Tool, merged, number, page, page_size};
+use crate::app::Call;
+use crate::failure::Result;
+use crate::runs::{Run, Status, Stream, Window};
+use crate::words::{file_name, shown};
+
+const MAX_WAIT_SECONDS: f64 = 30.0 * 24.0 * 3600.0;
+/// A worker ends a job in milliseconds; longer means that it is out of reach.
+const CANCEL_WAIT: Duration = Duration::from_secs(10);
+const MAX_LOG_LINES: usize = 10_000;
+const MAX_ARTIFACTS_PER_FOLDER: usize = 40;
+
+/// The run after a wait, and the keys that report it.
+pub(super) async fn follow(call: &Call, id: JobId, wait_seconds: f64) -> Result<(Run, Value)> {
+    let patience = Duration::from_secs_f64(wait_seconds.min(MAX_WAIT_SECONDS));
+    let run = call.app.runs.follow(id, patience, call).await?;
+    let going = !run.course.status.has_ended();
+    let interval = if going {
+        run.course.seconds_left.map_or(5.0, |left| (left / 2.0).ceil().clamp(1.0, 30.0))
+    } else {
+        0.0
+    };
+    let reply = json!({ "run": run, "poll_interval_seconds": interval, "wait_exhausted": going && wait_seconds > 0.0 });
+    Ok((run, reply))
+}
+
+/// Get a run's state: queued (with its position), running (with phase, percent and seconds left),
+/// success, failed or cancelled. A finished run has its headline results, a verdict with errors
+/// grouped by cause, and the hashes and versions that reproduce it. Prefer wait_seconds to polling.
+#[derive(Deserialize, JsonSchema)]
+pub struct GetRunStatus {
+    /// As run_simulation or list_runs gave it.
+    run_id: String,
+    /// Wait up to this long, returning as soon as the run ends.
+    #[serde(default)]
+    #[schemars(range(min = 0))]
+    wait_seconds: f64,
+}
+
+impl Tool for GetRunStatus {
+    const NAME: &str = "get_run_status";
+    const GROUP: Group = Group::Simulation;
+
+    async fn run(self, call: &Call) -> Result<Value> {
+        Ok(follow(call, call.app.runs.id(&self.run_id)?, self.wait_seconds).await?.1)
+    }
+}
+
+/// Read the end of a run's log, or follow it from a cursor, while it runs or after. For errors,
+/// extract_simulation_errors is shorter and grouped.
+#[derive(Deserialize, JsonSchema)]
+pub struct GetRunLogs {
+    /// As run_simulation or list_runs gave it.
+    run_id: String,
+    /// How many lines, up to 10,000. Without it, the server's default of 200.
+    tail: Option<usize>,
+    /// openstudio is all that the run's programs print. energyplus is eplusout.err, which is there
+    /// once the run has ended.
+    #[serde(default)]
+    stream: Stream,
+    /// Give the lines after this many: 0 for the start, then each reply's next_cursor.
+    cursor: Option<u64>,
+}
+
+impl Tool for GetRunLogs {
+    const NAME: &str = "get_run_logs";
+    const GROUP: Group = Group::Simulation;
+
+    async fn run(self, call: &Call) -> Result<Value> {
+        let id = call.app.runs.id(&self.run_id)?;
+        let tail =
+            page_size(self.tail.unwrap_or(call.app.settings.log_tail_default)).min(MAX_LOG_LINES);
+        let page =
+            call.app.runs.logs(id, self.stream, Window { after: self.cursor, lines: tail }).await?;
+        Ok(json!({
+            "run_id": id,
+            "status": page.status,
+            "stream": self.stream,
+            "path": shown(&page.path),
+            "tail": tail,
+            "text": page.lines.iter().flat_map(|line| [line, "\n"]).collect::<String>(),
+            "next_cursor": page.next_cursor,
+            "total_lines": page.total,
+            "complete": page.status.has_ended() && page.next_cursor >= page.total,
+        }))
+    }
+}
+
+/// List a run's files, with paths for read_file and copy_file. The engine's outputs are under run/
+/// once the run has ended; eplustbl.htm is its report.
+#[derive(Deserialize, JsonSchema)]
+pub struct GetRunArtifacts {
+    /// As run_simulation or list_runs gave it.
+    run_id: String,
+}
+
+impl Tool for GetRunArtifacts {
+    const NAME: &str = "get_run_artifacts";
+    const GROUP: Group = Group::Simulation;
+
+    async fn run(self, call: &Call) -> Result<Value> {
+        let run = call.app.runs.get(call.app.runs.id(&self.run_id)?).await?;
+        let (artifacts, _) = artifacts(&call.app.runs.folder(run.run_id), true)?;
+        Ok(json!({ "run_id": run.run_id, "status": run.course.status, "artifacts": artifacts }))
+    }
+}
+
+/// A folder's first entries, and how many it has.
+fn artifacts(folder: &Path, with_children: bool) -> Result<(Vec<Value>, usize)> {
+    let entries = folder.read_dir()?.flatten().map(|entry| entry.path());
+    let mut paths: Vec<_> = entries.filter(|path| !file_name(path).starts_with('.')).collect();
+    paths.sort();
+    let describe = |path: &std::path::PathBuf| {
+        let metadata = path.symlink_metadata()?;
+        let mut entry =
+            json!({ "path": shown(path), "name": file_name(path), "is_dir": metadata.is_dir() });
+        if metadata.is_dir() && with_children {
+            let (children, all) = artifacts(path, false)?;
+            entry = merged(entry, page("children", children, all));
+        } else {
+            entry["size"] = metadata.len().into();
+        }
+        Ok(entry)
+    };
+    Ok((
+        paths.iter().take(MAX_ARTIFACTS_PER_FOLDER).map(describe).collect::<Result<_>>()?,
+        paths.len(),
+    ))
+}
+
+/// Cancel a queued or running simulation and end all its processes. Its logs are kept. A run that
+/// has already ended is left as it is.
+#[derive(Deserialize, JsonSchema)]
+pub struct CancelRun {
+    /// As run_simulation or list_runs gave it.
+    run_id: String,
+}
+
+impl Tool for CancelRun {
+    const NAME: &str = "cancel_run";
+    const GROUP: Group = Group::Simulation;
+    const EFFECT: Effect = Effect::Destroys;
+
+    async fn run(self, call: &Call) -> Result<Value> {
+        let (runs, id) = (&call.app.runs, call.app.runs.id(&self.run_id)?);
+        let cancelled = runs.cancel(id).await?;
+        let course = runs.follow(id, CANCEL_WAIT, call).await?.course;
+        let note = match course.status {
+            status if status.has_ended() => {
+                (!cancelled).then(|| "The run had already ended.".into())
+            }
+            _ if cancelled => {
+                Some("Its worker has not answered yet. The run will end as cancelled.".into())
+            }
+            _ => course.held_up_by,
+        };
+        let reply = json!({ "run_id": id, "cancelled": cancelled, "status": course.status });
+        Ok(merged(reply, note.map(|note| json!({ "note": note })).unwrap_or_default()))
+    }
+}
+
+/// List runs, newest first, with their states and headline results. Runs outlive the server, so this
+/// finds those of earlier conversations too.
+#[derive(Deserialize, JsonSchema)]
+pub struct ListRuns {
+    /// Only runs in this state.
+    status: Option<Status>,
+    /// Only runs whose name contains this, in any letter case.
+    name: Option<String>,
+    /// How many; 0 is all.
+    #[serde(default = "number::<10>")]
+    max_results: usize,
+    /// How many to pass over first.
+    #[serde(default)]
+    offset: usize,
+}
+
+impl Tool for ListRuns {
+    const NAME: &str = "list_runs";
+    const GROUP: Group = Group::Simulation;
+
+    async fn run(self, call: &Call) -> Result<Value> {
+        let (runs, part) = (&call.app.runs, self.name.unwrap_or_default().to_lowercase());
+        let is_filtered = self.status.is_some() || !part.is_empty();
+        let wanted = self.offset..self.offset.saturating_add(page_size(self.max_results));
+        let (mut items, mut matching) = (Vec::new(), 0);
+        for id in runs.ids()? {
+            // With no filter, only the page's own records need reading.
+            if is_filtered || wanted.contains(&matching) {
+                let item = match runs.get(id).await {
+                    Ok(run) if self.status.is_some_and(|status| status != run.course.status) => {
+                        continue;
+                    }
+                    Ok(run) if !run.name.to_lowercase().contains(&part) => continue,
+                    Ok(run) => in_brief(run),
+                    // One bad run must not hide the others, nor be hidden itself.
+                    Err(failure) => {
+                        json!({ "run_id": id, "status": "unknown", "error": failure.message })
+                    }
+                };
+                items.extend(wanted.contains(&matching).then_some(item));
+            }
+            matching += 1;
+        }
+        Ok(page("runs", items, matching))
+    }
+}
+
+fn in_brief(Run { run_id, name, course, created_at, provenance, .. }: Run) -> Value {
+    let mut brief = json!({
+        "run_id": run_id,
+        "name": name,
+        "status": course.status,
+        "created_at": created_at,
+        "model_path": provenance.model.path,
+        "cached": course.cached,
+        "percent": course.percent.filter(|_| !course.status.has_ended()),
+        "rating": course.verdict.map(|verdict| verdict.rating),
+        "error": course.error.map(|error| crate::words::clipped(&error, 200)),
+        "results": course.results,
+    });
+    brief.as_object_mut().into_iter().for_each(|keys| keys.retain(|_, value| !value.is_null()));
+    brief
+}
