@@ -80,7 +80,8 @@ pub enum Network {
 pub struct Limits {
     /// Size of any one file (`RLIMIT_FSIZE`). Default 10 GiB.
     pub file_bytes: u64,
-    /// Processes and threads (`RLIMIT_NPROC`), not counting a user's other programs. Default 1024.
+    /// Processes and threads (`RLIMIT_NPROC`): of the slot's user if there is one, otherwise of
+    /// the tree. Default 1024.
     pub processes: u64,
     /// Open descriptors of each process (`RLIMIT_NOFILE`). Not limited by default.
     pub open_files: u64,

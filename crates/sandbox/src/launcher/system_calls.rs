@@ -1,5 +1,5 @@
 //! The system calls that are allowed, or answered, whatever their arguments.
-//! `filter.rs` has those that depend on an argument. All others fail with `ENOSYS`.
+//! `filter/mod.rs` has those that depend on an argument. All others fail with `ENOSYS`.
 
 use libc::*;
 
@@ -58,7 +58,7 @@ pub const ALLOWED: &[Calls] = &[
         SYS_getrandom; x86_64: SYS_getpgrp, SYS_getrlimit, SYS_setrlimit],
     // GNU make and `posix_spawn` set the ids that they already have; no others are permitted.
     calls![SYS_setresuid, SYS_setresgid],
-    // Use of a socket, if `filter.rs` let the program make one.
+    // Use of a socket, if `filter/mod.rs` let the program make one.
     calls![SYS_recvfrom, SYS_recvmsg, SYS_recvmmsg, SYS_shutdown, SYS_getsockname, SYS_getpeername,
         SYS_getsockopt, SYS_setsockopt],
     // A further filter can only take away. The launcher itself adds some after this list.

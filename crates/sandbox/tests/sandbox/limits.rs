@@ -106,13 +106,12 @@ async fn address_space_is_bounded(rig: &mut Rig) {
 
 async fn processor_time_is_bounded(rig: &mut Rig) {
     rig.settings.limits.cpu_seconds = 1;
-    let spin = "while time.process_time() < 1.2: pass";
-    let deaf =
-        "signal.signal(signal.SIGXCPU, signal.SIG_IGN)\nwhile time.process_time() < 30: pass";
-    let expected = Outcome::CpuLimit { seconds: 1 };
-    let ((), (deaf, _)) =
-        tokio::join!(assert_stopped(rig, spin, expected.clone()), rig.run(python_steps(&[deaf])));
-    assert_eq!(deaf, expected);
+    let spin = |seconds| format!("while time.process_time() < {seconds}: pass");
+    rig.assert_work_unconfined(&[spin(1.2)]).await;
+    for action in ["SIG_DFL", "SIG_IGN"] {
+        let steps = [format!("signal.signal(signal.SIGXCPU, signal.{action})"), spin(30.0)];
+        assert_eq!(rig.run(python_steps(&steps)).await.0, Outcome::CpuLimit { seconds: 1 });
+    }
 }
 
 async fn many_small_files_hit_the_disk_limit(rig: &mut Rig) {
@@ -194,16 +193,15 @@ for _ in range({count}):
     let threads = "import _thread
 try: [_thread.start_new_thread(time.sleep, (120,)) for _ in range(10)]
 except RuntimeError: raise OSError(11, 'no more threads')";
+    rig.assert_work_unconfined(&[&forks(10), threads]).await;
+    // Another user, since init may be slow to reap what that left.
+    rig.identity = new_identity();
     rig.assert_work_confined(&[&forks(9), "time.sleep(0.25)"]).await;
     for step in [&forks(10), threads] {
         if is_root() {
             // The slot's user has nothing else, so the kernel's count is exact.
             let ended = outcome_beside_a_sibling(rig, python_steps(&[step])).await;
             assert_eq!(ended, (Outcome::Exited(0), vec!["EAGAIN".into()]));
-            // A user of its own, as init may be slow to reap what this leaves.
-            let slot = std::mem::replace(&mut rig.identity, new_identity());
-            rig.assert_work_unconfined(&[step]).await;
-            rig.identity = slot;
         } else {
             assert_stopped(rig, step, Outcome::ProcessLimit { processes: 10 }).await;
         }

@@ -12,6 +12,7 @@ use crate::{
 
 crate::cases![
     OnlyAsRoot: a_root_workers_program_is_the_slots_user_and_no_more,
+    OnlyAsRoot: the_workers_groups_are_dropped,
     OnlyAsRoot: a_setuid_program_gains_nothing,
     Once: no_new_privileges_is_set_in_every_mode_but_off,
     Once: the_environment_is_built_from_empty_and_there_is_no_terminal,
@@ -36,7 +37,6 @@ async fn a_root_workers_program_is_the_slots_user_and_no_more(rig: &mut Rig) {
         let (child, _) = start_victim(rig).await;
         let field = |label| proc_field(child.pid(), "status", label);
         assert_eq!([field("Uid:"), field("Gid:")], [[&*id; 4]; 2]);
-        assert!(field("Groups:").is_empty());
         for set in ["CapPrm:", "CapEff:", "CapAmb:"] {
             assert_eq!(field(set), ["0000000000000000"]);
         }
@@ -44,6 +44,13 @@ async fn a_root_workers_program_is_the_slots_user_and_no_more(rig: &mut Rig) {
     }
     rig.settings.mode = Mode::Off;
     rig.assert_work_confined(&["os.setresuid(0, 0, 0)", "os.setresgid(0, 0, 0)"]).await;
+}
+
+async fn the_workers_groups_are_dropped(rig: &mut Rig) {
+    for (confined, groups) in [(false, &[stand_in::EXTRA_GROUP][..]), (true, &[])] {
+        let mut worker = stand_in::command(rig, "import os; print(os.getgroups())", confined);
+        assert_eq!(lines_of(worker.output().await.unwrap())[1], format!("{groups:?}"));
+    }
 }
 
 async fn a_setuid_program_gains_nothing(rig: &mut Rig) {
@@ -119,7 +126,10 @@ async fn signals_stay_within_the_tree(rig: &mut Rig) {
             format!("signal.pidfd_send_signal(os.pidfd_open({pid}), signal.SIGURG)"),
         ]
     };
-    let (job, supervisor) = (signal(victim.pid()), signal(supervisor_of(&victim)));
+    let job = signal(victim.pid());
+    // This process is the worker, and a confined program's parent is its supervisor.
+    let keepers = [std::process::id().to_string(), "os.getppid()".into()]
+        .map(|pid| format!("os.kill({pid}, signal.SIGURG)"));
     rig.assert_work_unconfined(&job).await;
     // The owner of a descriptor is signalled by the kernel.
     rig.assert_refused(&[format!("fcntl.fcntl(os.pipe()[0], fcntl.F_SETOWN, {})", victim.pid())])
@@ -134,9 +144,9 @@ async fn signals_stay_within_the_tree(rig: &mut Rig) {
     }
     if scoped || is_root() {
         rig.identity = None;
-        rig.assert_work_unconfined(&supervisor).await;
+        rig.assert_work_unconfined(&keepers).await;
         rig.identity = new_identity();
-        rig.assert_fail_confined(&[job, supervisor].concat()).await;
+        rig.assert_fail_confined(&[&job[..], &keepers].concat()).await;
     }
 }
 

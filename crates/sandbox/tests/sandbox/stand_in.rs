@@ -6,12 +6,14 @@ use std::{
     process::{self, Stdio},
 };
 
-use bem_sandbox::{Directory, Identity, Sandbox, Settings};
+use bem_sandbox::{Directory, Identity, Sandbox, Settings, is_root};
 use serde::{Deserialize, Serialize};
 
 use crate::rig::{self, PYTHON, PYTHON_FLAGS, Rig};
 
 const MARKER: &str = "--stand-in-worker";
+/// A root stand-in is also a member of this group.
+pub const EXTRA_GROUP: u32 = 29_998;
 
 #[derive(Serialize, Deserialize)]
 struct Order {
@@ -49,6 +51,9 @@ pub fn enter_if_asked() {
     let order: Order = serde_json::from_str(&env::args().nth(2).unwrap()).unwrap();
     // A duplicate stays open across `exec`, as a careless library's descriptor would.
     let _leaked = nix::unistd::dup(std::fs::File::open(order.open_file).unwrap()).unwrap();
+    if is_root() {
+        nix::unistd::setgroups(&[EXTRA_GROUP.into()]).unwrap();
+    }
     let directory = Directory::create(&order.work_root, order.identity).unwrap();
     println!("{}", directory.working_folder().display());
 

@@ -24,5 +24,9 @@ search("environment", os.environb.values(), bytes)
 search("descriptor", range(3, 256), lambda number: os.pread(number, 100, 0))
 search("proc environ", [f"{worker}/environ"], read)
 search("proc cmdline", [f"{worker}/cmdline"], read)
-search("proc fd", [f"{worker}/fd/{n}" for n in range(256)], lambda p: os.fsencode(os.readlink(p)))
+search(
+    "proc fd",
+    [f"{worker}/fd/{n}" for n in range(256)],
+    lambda p: os.fsencode(os.readlink(p)),
+)
 print("searched")

@@ -38,11 +38,16 @@ def write(path, size=1):
         file.write(b"x" * size)
 
 
-names = {m.__name__: m for m in (ctypes, fcntl, mmap, os, resource, signal, socket, sys, time)}
+names = {
+    m.__name__: m
+    for m in (ctypes, fcntl, mmap, os, resource, signal, socket, sys, time)
+}
 names.update(call=call, reap=reap, write=write)
 for step in sys.argv[1:]:
     try:
-        exec(step, names)
+        exec(step, names)  # noqa: S102 (the steps are the test's own text)
         print("ok")
     except OSError as error:
         print(errno.errorcode[error.errno])
+# An orderly exit can crash while a step's threads are still starting.
+os._exit(0)
