@@ -1,1 +1,43 @@
-//! End-to-end tests, validation and benchmark of bem-mcp, through its real binaries.
+//! Drives the real binaries as a user would, for the end-to-end tests, the validation and the
+//! benchmark. Anything unexpected is a panic.
+
+mod client;
+pub mod official;
+mod programs;
+mod site;
+
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+pub use client::Client;
+pub use programs::{Process, build_folder, engines, example, program, python_with};
+pub use site::{Finished, Site, signal};
+
+/// How long to wait for something that must happen, on a busy machine.
+pub const PATIENCE: Duration = Duration::from_secs(180);
+
+pub const CHICAGO: &str = "USA_IL_Chicago-OHare.Intl.AP.725300_TMY3.epw";
+
+/// A path in the repository.
+pub fn repository(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name(path)
+}
+
+/// A path among the public models and their official results, which are not in the repository.
+pub fn corpus(path: &str) -> PathBuf {
+    let corpus = Path::new(env!("CORPUS")).canonicalize();
+    corpus.expect("this needs the corpus; set BEM_CORPUS to its folder").join(path)
+}
+
+/// Looks until there is something to see.
+#[track_caller]
+pub fn eventually<T>(what: &str, mut look: impl FnMut() -> Option<T>) -> T {
+    let began = Instant::now();
+    loop {
+        if let Some(seen) = look() {
+            return seen;
+        }
+        assert!(began.elapsed() < PATIENCE, "gave up waiting for {what}");
+        std::thread::sleep(Duration::from_millis(20));
+    }
+}

@@ -1,5 +1,7 @@
 //! The wheels that we install, each pinned by its hash.
 
+use std::ops::RangeInclusive;
+
 use bem_document::Version;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -63,6 +65,8 @@ pub const ENERGYPLUS_WHEELS: &[Package] = &[
 
 /// The newest OSM that [`SDK`] reads. It translates to the version of [`DEFAULT_ENERGYPLUS`].
 pub const SDK_VERSION: Version = Version::new(3, 11);
+/// The oldest that it can upgrade.
+pub const OLDEST_OSM: Version = Version::new(0, 7);
 
 pub const SDK: Package = Package {
     title: "OpenStudio SDK",
@@ -75,6 +79,9 @@ pub const SDK: Package = Package {
     ],
     download_bytes: 78_702_566,
 };
+
+/// The releases of EnergyPlus that [`SCHEMAS`] covers.
+pub const SCHEMA_RELEASES: RangeInclusive<Version> = Version::new(8, 9)..=Version::new(26, 2);
 
 /// Used as data only.
 pub const SCHEMAS: Package = Package {

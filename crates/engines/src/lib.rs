@@ -17,7 +17,10 @@ use anyhow::{Context, Result, ensure};
 use bem_document::{Schema, Version};
 use serde::{Deserialize, Serialize};
 
-pub use catalogue::{DEFAULT_ENERGYPLUS, ENERGYPLUS_WHEELS, Package, SCHEMAS, SDK, SDK_VERSION};
+pub use catalogue::{
+    DEFAULT_ENERGYPLUS, ENERGYPLUS_WHEELS, OLDEST_OSM, Package, SCHEMA_RELEASES, SCHEMAS, SDK,
+    SDK_VERSION,
+};
 pub use energyplus::{EnergyPlus, Source};
 pub use install::{OnProgress, Progress};
 pub use python::Python;
@@ -84,7 +87,9 @@ impl Engines {
         let path = self.install(&SCHEMAS, on_progress)?.join(unpack::schema_file(version));
         ensure!(
             path.exists(),
-            "EnergyPlus {version} is not supported: schemas run from 8.9 to 26.2"
+            "EnergyPlus {version} is not supported: schemas run from {} to {}",
+            SCHEMA_RELEASES.start(),
+            SCHEMA_RELEASES.end()
         );
         let schema = Arc::new(
             Schema::from_packed(fs::read(&path)?).with_context(|| path.display().to_string())?,

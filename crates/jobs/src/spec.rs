@@ -48,7 +48,7 @@ pub struct Simulate {
 /// Everything that decides a simulation's result.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Inputs {
-    /// Its extension gives the format.
+    /// UTF-8 text with line feeds. Its extension gives the format.
     pub model: File,
     pub weather: Option<BlobId>,
     /// Under the names by which the model refers to them.

@@ -93,6 +93,11 @@ impl ErrorLog {
         Some(cause)
     }
 
+    /// The last one before any fatal error.
+    pub fn last_severe(&self) -> Option<&str> {
+        self.last_severe.as_deref()
+    }
+
     pub fn tally(&self) -> String {
         let [fatal, severe, warnings] = self.counts;
         format!("{fatal} Fatal, {severe} Severe, {warnings} Warnings")
@@ -173,12 +178,12 @@ impl Parser {
             self.log.messages[rank].push(whole());
         }
         if message.severity == Severity::Severe {
-            self.last_severe(whole());
+            self.note_severe(whole());
         }
         self.group(message);
     }
 
-    fn last_severe(&mut self, message: String) {
+    fn note_severe(&mut self, message: String) {
         if self.log.count(Severity::Fatal) == 0 {
             self.log.last_severe = Some(message);
         }

@@ -9,6 +9,7 @@ mod osm;
 mod outputs;
 mod period;
 mod progress;
+mod source;
 
 pub use files::{FILE_FIELDS, FileReference, file_references, weather_reference};
 pub use needs::{Needs, Refusal};
@@ -16,3 +17,4 @@ pub use osm::{dangling_references, osm_outline};
 pub use outputs::request_outputs;
 pub use period::{Period, set_period, weather_notes};
 pub use progress::{EngineProgress, Stage};
+pub use source::as_the_engines_read;

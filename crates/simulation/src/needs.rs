@@ -27,7 +27,9 @@ pub enum Refusal {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Needs {
-    pub weather: bool,
+    pub runs_on_weather: bool,
+    /// Why it cannot do without a weather file, as that reads on from "the model".
+    pub weather: Option<&'static str>,
     pub template_expansion: bool,
     pub python_plugins: bool,
 }
@@ -56,8 +58,17 @@ impl Needs {
             // The SDK gives an OSM a run period if it has none.
             Period::AsSaved => !switched_off && (osm || model.first("RunPeriod").is_some()),
         };
+        let site = model.first(if osm { "OS:Site" } else { "Site:Location" });
+        let reasons = [
+            (runs_on_weather, "runs on weather"),
+            (has("SizingPeriod:WeatherFile"), "sizes its equipment on weather"),
+            (has("Foundation:Kiva"), "takes its ground's temperature from weather"),
+            // The SDK writes no location for a site that is all defaults.
+            (site.is_none_or(|site| osm && site.value(2).is_empty()), "has no location of its own"),
+        ];
         Ok(Self {
-            weather: runs_on_weather || has("SizingPeriod:WeatherFile"),
+            runs_on_weather,
+            weather: reasons.into_iter().find_map(|(holds, reason)| holds.then_some(reason)),
             template_expansion: has("HVACTemplate:"),
             python_plugins: has("PythonPlugin:Instance"),
         })

@@ -53,7 +53,7 @@ fn annual_means_one_period_of_one_year_in_the_models_calendar() {
             .map(|period| period.values().collect::<Vec<_>>().join(","))
             .collect();
         assert_eq!(periods, [expected]);
-        assert!(Needs::of(&model, Period::AsSaved).unwrap().weather);
+        assert!(Needs::of(&model, Period::AsSaved).unwrap().runs_on_weather);
     }
 }
 

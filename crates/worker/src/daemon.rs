@@ -90,6 +90,7 @@ async fn serve(worker: &Arc<Worker>, lane: Lane, leaving: &Leaving) {
             },
         }
     }
+    free.end_hosts().await;
     running.join_all().await;
 }
 

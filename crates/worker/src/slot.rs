@@ -40,6 +40,12 @@ impl FreeSlots {
         slot
     }
 
+    pub async fn end_hosts(self) {
+        for host in self.0.into_iter().filter_map(|slot| slot.warm_host) {
+            host.end().await;
+        }
+    }
+
     /// One is enough for a user who waits on each job, and each takes some 200 MB.
     pub async fn keep_one_warm(&mut self, worker: &Arc<Worker>) {
         let cold = self.0.iter().all(|slot| slot.warm_host.is_none());

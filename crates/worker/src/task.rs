@@ -129,7 +129,8 @@ impl Task {
     }
 
     /// Logs a program's output until its whole tree is dead. `observe` sees each line, and `None`
-    /// once a second. `Ok` is the exit code of a program that ended by itself.
+    /// once a second. `Ok` is the exit code of a program that ended by itself, or minus the
+    /// signal that it crashed with.
     pub async fn supervise(
         &mut self,
         program: &str,
@@ -160,6 +161,7 @@ impl Task {
         self.reporter.update(|progress| progress.pid = None);
         match (ended, &self.time_limit) {
             (sandbox::Outcome::Exited(code), _) => Ok(code),
+            (sandbox::Outcome::Signalled(signal), _) => Ok(-signal),
             (sandbox::Outcome::Killed, _) => Err(Halt::Stopped),
             (sandbox::Outcome::TimedOut(_), Some(TimeLimit { seconds, setting })) => {
                 Err(Halt::Failed(format!(

@@ -27,7 +27,9 @@ impl Roots {
         if literal.as_ref().is_ok_and(|literal| literal.path.exists()) {
             return literal;
         }
-        if !given.contains('/') && !given.starts_with('.') && !given.is_empty() {
+        // A link in the working directory that leads out is refused, not passed over.
+        let leads_out = self.confine(".".as_ref()).is_ok() && Path::new(given).is_symlink();
+        if !given.contains('/') && !given.starts_with('.') && !given.is_empty() && !leads_out {
             return self.search(given)?.ok_or_else(|| {
                 let all = self.under_all(SEARCH_DEPTH, true, |_| true).files;
                 Code::NotFound.because(format!(

@@ -1,7 +1,7 @@
 //! Which engine runs a model.
 
 use bem_document::{Format, Version};
-use bem_engines::Package;
+use bem_engines::{Package, SCHEMA_RELEASES};
 use bem_jobs::spec::Engine;
 use bem_simulation::Needs;
 
@@ -20,15 +20,18 @@ pub fn of_release<'a>(
     }
     let mut versions: Vec<&str> = offered.iter().map(|engine| engine.version.as_str()).collect();
     versions.dedup();
-    let remedy = match Package::energyplus(release) {
-        Some(_) => format!("Run `bem-mcp setup --energyplus {release}` where the worker runs"),
-        None => {
-            format!("Install EnergyPlus {release} where the worker runs and set ENERGYPLUS_DIR")
+    let alternative = match Package::energyplus(release) {
+        Some(_) => format!(", or run `bem-mcp setup --energyplus {release}` where the worker runs"),
+        None if SCHEMA_RELEASES.contains(&release) => {
+            format!(
+                ", or install EnergyPlus {release} where the worker runs and set ENERGYPLUS_DIR"
+            )
         }
+        None => String::new(),
     };
     refuse!(
-        "{subject} needs EnergyPlus {release}, a version that is unsupported here: the engines at hand are [{}]. \
-         {remedy}, or bring the model to one of those versions with EnergyPlus's IDFVersionUpdater.",
+        "{subject} is of EnergyPlus version {release}, which is unsupported here: the engines at \
+         hand are [{}]. Bring the model to one of those with EnergyPlus's IDFVersionUpdater{alternative}.",
         versions.join(", ")
     )
 }

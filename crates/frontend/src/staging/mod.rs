@@ -11,10 +11,10 @@ use std::fs::File;
 use std::path::Path;
 
 use bem_document::{Document, Format, MAX_MODEL_BYTES, Version};
-use bem_engines::{DEFAULT_ENERGYPLUS, SDK_VERSION};
+use bem_engines::{DEFAULT_ENERGYPLUS, OLDEST_OSM, SDK_VERSION};
 use bem_jobs::BlobId;
 use bem_jobs::spec::Engine;
-use bem_simulation::{Needs, Period, dangling_references, osm_outline};
+use bem_simulation::{Needs, Period, as_the_engines_read, dangling_references, osm_outline};
 
 use crate::app::Call;
 use crate::failure::{Failure, Result, refuse};
@@ -68,12 +68,19 @@ pub fn stage(call: &Call, request: &Request, offered: &[Engine]) -> Result<Stage
     let Some(format) = Format::of(source.path()) else {
         refuse!("{subject} is not an .osm, .idf or .epJSON file. Give one of those.");
     };
-    let (source_hash, ends_a_line) = (BlobId::of(&bytes), bytes.ends_with(b"\n"));
+    let source_hash = BlobId::of(&bytes);
+    let bytes = as_the_engines_read(bytes);
+    let ends_a_line = bytes.ends_with(b"\n");
     let (mut notes, mut concerns) = (Vec::new(), Vec::new());
 
     let stated = Version::stated_in(&bytes, format).map_err(invalid)?;
     let release = engine_release(&subject, format, stated.as_deref())?;
-    let candidates = engine::of_release(&subject, release, offered)?;
+    let candidates = engine::of_release(&subject, release, offered).map_err(|unsupported| {
+        // No engine would help a file with macros or one that is cut short, so that is said first.
+        let is_text = format == Format::Idf;
+        let syntax = is_text.then(|| Document::parse(bytes.clone(), format, osm_outline()).err());
+        syntax.flatten().map_or(unsupported, invalid)
+    })?;
     let schema = match format {
         Format::Osm => osm_outline(),
         _ => call.app.engines.schema(release, &|step| call.report_install(step))?,
@@ -98,7 +105,7 @@ pub fn stage(call: &Call, request: &Request, offered: &[Engine]) -> Result<Stage
     let needs =
         Needs::of(&model, request.period).map_err(|refusal| cannot_run(&subject, refusal))?;
     let engine = engine::capable(&subject, needs, format, &candidates)?;
-    if request.period == Period::AsSaved && !needs.weather {
+    if request.period == Period::AsSaved && !needs.runs_on_weather {
         notes.push("The model is saved with no weather run, so it gives no energy use. Pass annual=true for a year.".into());
     }
     let weather = weather::stage(&roots, request, &source, &model, needs, &mut notes)?;
@@ -133,6 +140,10 @@ fn engine_release(subject: &str, format: Format, stated: Option<&str>) -> Result
         (Some(version), Format::Osm) if version > SDK_VERSION => refuse!(
             "{subject} is of OpenStudio version {version}, which is unsupported: the newest is {SDK_VERSION}. \
              Export it as an IDF and run that, with an EnergyPlus of its version in ENERGYPLUS_DIR."
+        ),
+        (Some(version), Format::Osm) if version < OLDEST_OSM => refuse!(
+            "{subject} is of OpenStudio version {version}, which is unsupported: the oldest that can \
+             be upgraded is {OLDEST_OSM}. Export it as an IDF from the program that made it."
         ),
         (Some(_), Format::Osm) => Ok(DEFAULT_ENERGYPLUS.release()),
         (Some(version), _) => Ok(version),

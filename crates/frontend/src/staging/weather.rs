@@ -25,9 +25,19 @@ pub fn stage(
     let about_weather = |failure: Failure| failure.about("The weather file");
     let source = match &request.weather {
         Some(given) => roots.find(given).map_err(about_weather)?,
-        None if !needs.weather => return Ok(None),
         None => {
-            let found = implied(roots, source, model)?;
+            // Even design days read mains and ground temperatures from it, so it goes along if it can.
+            let found = match (implied(roots, source, model), needs.weather) {
+                (Ok(Some(found)), _) => found,
+                (_, None) => return Ok(None),
+                (Err(failure), _) => return Err(failure),
+                (Ok(None), Some(reason)) => {
+                    return Err(Code::NotFound.because(format!(
+                        "No weather file: the model {} {reason}, and names no EPW. {ADVICE}",
+                        source.path().display()
+                    )));
+                }
+            };
             notes.push(format!(
                 "No epw_path was given, so the weather is {}.",
                 found.path().display()
@@ -46,19 +56,19 @@ pub fn stage(
 
 /// The file that the model or its workflow names. Only if they name none does one count for
 /// lying beside the model.
-fn implied(roots: &Roots, source: &Confined, model: &Document) -> Result<Confined> {
+fn implied(roots: &Roots, source: &Confined, model: &Document) -> Result<Option<Confined>> {
     let named: Vec<String> =
         weather_reference(model).into_iter().chain(in_workflow(roots, source)).collect();
     for written in &named {
         if let Some(found) = near_model(roots, source, model.format(), written) {
-            return Ok(found);
+            return Ok(Some(found));
         }
         // A weather file's name says which it is, wherever it lies.
         let name = written.rsplit('/').next().unwrap_or_default();
         if let Some(found) =
             roots.search(name).map_err(|failure| failure.about("The model's weather file"))?
         {
-            return Ok(found);
+            return Ok(Some(found));
         }
     }
     if let Some(written) = named.first() {
@@ -68,13 +78,7 @@ fn implied(roots: &Roots, source: &Confined, model: &Document) -> Result<Confine
         )));
     }
     let namesake = roots.in_any_case(&source.path().with_extension("epw")).ok().flatten();
-    namesake.or_else(|| only_one_in_files(roots, source)).ok_or_else(|| {
-        Code::NotFound.because(format!(
-            "No weather file: the model {} runs on weather and names none. {ADVICE} For the design \
-             days alone, pass design_day=true.",
-            source.path().display()
-        ))
-    })
+    Ok(namesake.or_else(|| only_one_in_files(roots, source)))
 }
 
 fn in_workflow(roots: &Roots, model: &Confined) -> Option<String> {

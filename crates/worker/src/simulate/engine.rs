@@ -58,9 +58,21 @@ pub(super) async fn run(
     let log = unblock(move || Ok(ErrorLog::read(BufReader::new(directory.open(ERROR_FILE)?))?));
     match (ended, log.await.unwrap_or_default()) {
         (Ok(0), log) if log.succeeded() => Ok(()),
-        (Ok(code), log) => Err(Halt::Failed(log.fatal_cause().unwrap_or_else(|| {
-            format!("EnergyPlus ended early (exit code {code}) with no fatal message; get_run_logs has its last lines.")
-        }))),
+        (Ok(code), log) => {
+            Err(Halt::Failed(log.fatal_cause().unwrap_or_else(|| early_end(code, &log))))
+        }
         (Err(halt), _) => Err(halt),
+    }
+}
+
+/// Some mistakes, such as a missing schedule, crash the engine just after it has named them.
+fn early_end(code: i32, log: &ErrorLog) -> String {
+    let how = match code {
+        ..0 => format!("crashed (signal {})", -code),
+        _ => format!("ended early (exit code {code})"),
+    };
+    match log.last_severe() {
+        Some(error) => format!("EnergyPlus {how}. Likely cause, its last severe error: {error}"),
+        None => format!("EnergyPlus {how} with no message; get_run_logs has its last lines."),
     }
 }

@@ -7,7 +7,7 @@ mod translate;
 use std::path::Path;
 
 use anyhow::{Context, anyhow};
-use bem_document::{BYTE_ORDER_MARK, Document, Format, MAX_MODEL_BYTES, Version};
+use bem_document::{Document, Format, MAX_MODEL_BYTES, Version};
 use bem_engines::SCHEMAS;
 use bem_jobs::spec::{self, File, Simulate};
 use bem_simulation::{EngineProgress, Needs, Period, file_references};
@@ -37,10 +37,7 @@ pub(crate) async fn run(task: &mut Task, job: Simulate) -> Result<(), Halt> {
     let blobs = &worker.stores.blobs;
     let format =
         Format::of(Path::new(&model.name)).ok_or(anyhow!("{} is not a model", model.name))?;
-    let mut source = blobs.read(model.blob, MAX_MODEL_BYTES).await?;
-    if source.starts_with(BYTE_ORDER_MARK) {
-        source.drain(..BYTE_ORDER_MARK.len());
-    }
+    let source = blobs.read(model.blob, MAX_MODEL_BYTES).await?;
     let weather = match inputs.weather {
         Some(blob) => Some(blobs.read(blob, MAX_EPW_BYTES).await?),
         None => None,

@@ -38,10 +38,7 @@ def write(path, size=1):
         file.write(b"x" * size)
 
 
-names = {
-    m.__name__: m
-    for m in (ctypes, fcntl, mmap, os, resource, signal, socket, sys, time)
-}
+names = {m.__name__: m for m in (ctypes, fcntl, mmap, os, resource, signal, socket, sys, time)}
 names.update(call=call, reap=reap, write=write)
 for step in sys.argv[1:]:
     try:

@@ -1,0 +1,112 @@
+use std::process::Stdio;
+
+use crate::fixtures::*;
+
+#[test]
+fn the_demo_prints_a_years_results() {
+    let demo = Site::embedded().cli(&["demo"]);
+    assert!(demo.succeeded, "{demo:?}");
+    let eui =
+        demo.stdout.lines().find_map(|line| line.strip_prefix("EUI")?.split_whitespace().next());
+    assert_near(&eui.unwrap().parse().unwrap(), 620.0, 20.0);
+    assert_mentions(demo.stdout, &["one year", "Unmet hours", "Natural Gas", "Interior Lighting"]);
+    assert_mentions(demo.stderr, &["simulating"]);
+}
+
+#[test]
+fn run_reads_the_files_that_it_is_given_wherever_they_are() {
+    let site = Site::embedded();
+    site.write("../other/box.idf", box_lit_from("lighting.csv"));
+    site.write("../other/lighting.csv", hourly("1"));
+    site.write("../weather/w.epw", chicago());
+    let arguments = ["run", "../other/box.idf", "--weather", "../weather/w.epw"];
+    assert_mentions(site.cli(&arguments).stdout, &["box: success after", "MJ/m²", "31.54"]);
+    assert_mentions(site.cli(&arguments).stdout, &["from the cache", "31.54"]);
+
+    let refused = site.cli(&arguments[..2]);
+    assert!(!refused.succeeded && refused.stdout.is_empty());
+    assert_mentions(refused.stderr, &["No weather file", "--weather"]);
+    site.write("bad.idf", box_with("Lamps, Room", "Lamps, Hall"));
+    let failed = site.cli(&["run", "bad.idf", "--design-day"]);
+    assert!(!failed.succeeded);
+    assert_mentions(failed.stdout, &["failed", "HALL"]);
+}
+
+#[test]
+fn an_interrupt_cancels_the_run() {
+    let site = Site::embedded();
+    site.write("slow.idf", slow_box());
+    let mut command = site.command("bem-mcp");
+    command
+        .args(["run", "slow.idf", "--weather", CHICAGO])
+        .stdout(Stdio::null())
+        .stderr(Stdio::null());
+    let (mut running, mut client) = (Process(command.spawn().unwrap()), site.client());
+    let run =
+        eventually("the run", || list(&client.ok("list_runs", json!({}))["runs"]).first().cloned());
+    let going = simulating(&mut client, &run);
+    signal(running.0.id(), Signal::SIGINT);
+    assert_eq!(running.0.wait().unwrap().code(), Some(1));
+    assert!(is_gone(&going) && client.wait(&run)["status"] == "cancelled");
+}
+
+#[test]
+fn call_runs_any_tool_and_its_exit_code_follows_ok() {
+    let site = Site::embedded();
+    let call = |tool: &str, arguments: Value| {
+        let finished = site.cli(&["call", tool, &arguments.to_string()]);
+        let reply: Value = serde_json::from_str(&finished.stdout).unwrap();
+        assert_eq!(reply["ok"], finished.succeeded);
+        reply
+    };
+    let run = call("run_simulation", model(&site, "box.idf", BOX));
+    assert_eq!(
+        call("get_run_status", of(&run, json!({ "wait_seconds": 170 })))["run"]["status"],
+        "success"
+    );
+    assert_eq!(
+        call("read_file", json!({ "file_path": site.write("../other/x", "") }))["error"],
+        "invalid_path"
+    );
+    assert_mentions(site.cli(&["call", "list_runs", "{oops"]).stderr, &["JSON object"]);
+}
+
+#[test]
+fn doctor_reports_the_sandbox_level_and_names_remedies() {
+    let well = Site::embedded().cli(&["doctor"]);
+    assert!(well.succeeded, "{well:?}");
+    assert_mentions(
+        well.stdout,
+        &["EnergyPlus 25.2.0", "SDK 3.11.0", "embedded", "Sandbox level", "no network"],
+    );
+    let weak = Site::embedded().with("OSMCP_SANDBOX", "posix").cli(&["doctor"]);
+    assert_mentions(weak.stdout, &["Sandbox level posix", "note", "OSMCP_SANDBOX"]);
+
+    let mut site = Site::redis();
+    site.stop_redis();
+    for (site, remedy) in [
+        (site, "OSMCP_REDIS_URL"),
+        (Site::embedded().with("ENERGYPLUS_DIR", "none"), "the folder that holds energyplus"),
+        (Site::embedded().with("OSMCP_PYTHON", "./none"), "install python3"),
+    ] {
+        let ill = site.cli(&["doctor"]);
+        assert!(!ill.succeeded);
+        assert_mentions(ill.stdout, &["FAULT", remedy]);
+    }
+}
+
+#[test]
+fn the_overriding_variables_win() {
+    let site = Site::embedded()
+        .with("OSMCP_LOG_TAIL_DEFAULT", 5)
+        .with("OPENSTUDIO_MCP_DEFAULT_LOG_TAIL", 6);
+    let root = site.path("../elsewhere");
+    let site = site
+        .with("OPENSTUDIO_MCP_RUN_ROOT", root.display())
+        .with("OPENSTUDIO_MCP_MAX_CONCURRENCY", 7);
+    let status = site.client().ok("get_server_status", json!({}));
+    assert_eq!(
+        [&status["default_log_tail"], &status["max_concurrency"], &status["run_root"]],
+        [&json!(6), &json!(7), &json!(root)]
+    );
+}

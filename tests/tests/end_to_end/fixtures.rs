@@ -1,0 +1,160 @@
+//! Small models whose results are known, and shorthand.
+
+use std::fmt::Display;
+use std::fs;
+use std::path::PathBuf;
+use std::sync::LazyLock;
+
+use bem_engines::{Python, SDK};
+pub use bem_tests::*;
+pub use nix::sys::signal::Signal;
+pub use serde_json::{Value, json};
+
+pub const BOX: &str = include_str!("../../data/box.idf");
+/// 1 kW for 8,760 hours, as the engine's table rounds it.
+pub const LIGHTING_GJ: f64 = 31.54;
+
+/// The box with one piece of its text replaced.
+#[track_caller]
+pub fn box_with(old: &str, new: &str) -> String {
+    assert!(BOX.contains(old));
+    BOX.replace(old, new)
+}
+
+pub fn box_lit_from(file: &str) -> String {
+    box_with(
+        "Schedule:Constant, Lighting, , 1;",
+        &format!("Schedule:File, Lighting, , {file}, 1, 0;"),
+    )
+}
+
+pub fn hourly(value: &str) -> String {
+    format!("{value}\n").repeat(8760)
+}
+
+/// Takes minutes, for tests that end it early.
+pub fn slow_box() -> String {
+    let years: String =
+        (0..100).map(|year| format!("RunPeriod, Y{year}, 1, 1, , 12, 31;\n")).collect();
+    box_with("Timestep, 1;", "Timestep, 60;") + &years
+}
+
+/// Takes some seconds, for tests that act while it runs and then want its result.
+pub fn unhurried_box() -> String {
+    box_with("Timestep, 1;", "Timestep, 20;")
+}
+
+/// Made by the SDK. It needs `lighting.csv`.
+pub fn box_osm() -> &'static str {
+    static OSM: LazyLock<String> = LazyLock::new(|| {
+        let (site, engines) = (Site::embedded(), engines());
+        site.write("lighting.csv", hourly("1"));
+        let python = engines.python().unwrap();
+        let mut command = site.other_command(&python.program);
+        command
+            .envs([python.environment()])
+            .args(Python::FLAGS)
+            .arg(repository("tests/python/box_osm.py"));
+        let finished = Finished::of(command.arg(engines.installed(&SDK).unwrap()));
+        assert!(finished.succeeded, "{finished:?}");
+        fs::read_to_string(site.path("box.osm")).unwrap()
+    });
+    &OSM
+}
+
+pub fn chicago() -> Vec<u8> {
+    fs::read(example("weather").join(CHICAGO)).unwrap()
+}
+
+/// Writes a model, and gives the arguments that run it on Chicago's weather.
+pub fn model(site: &Site, name: &str, contents: impl AsRef<[u8]>) -> Value {
+    json!({ "model_path": site.write(name, contents), "epw_path": example("weather").join(CHICAGO) })
+}
+
+pub fn and(mut arguments: Value, more: Value) -> Value {
+    arguments.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
+    arguments
+}
+
+pub fn of(run: &Value, more: Value) -> Value {
+    and(json!({ "run_id": run["run_id"] }), more)
+}
+
+pub fn run_file(run: &Value, name: &str) -> PathBuf {
+    PathBuf::from(run["run_dir"].as_str().unwrap()).join(name)
+}
+
+pub fn lighting(client: &mut Client, run: &Value) -> f64 {
+    let reply = client.ok("extract_end_use_breakdown", of(run, json!({ "units": "SI" })));
+    let row = list(&reply["end_uses"]).iter().find(|row| row["name"] == "Interior Lighting");
+    number(&row.unwrap()["Electricity"])
+}
+
+/// The run, once the engine has begun on its weather.
+pub fn simulating(client: &mut Client, run: &Value) -> Value {
+    eventually("the engine to simulate", || {
+        let run = client.about("get_run_status", run)["run"].take();
+        assert!(run["ended_at"].is_null(), "{run:#}");
+        (run["phase"] == "simulating").then_some(run)
+    })
+}
+
+/// Whether the process that a running run names has ended.
+pub fn is_gone(run: &Value) -> bool {
+    let status = fs::read_to_string(format!("/proc/{}/status", run["pid"].as_u64().unwrap()));
+    !status.is_ok_and(|status| !status.contains("zombie"))
+}
+
+#[track_caller]
+pub fn number(value: &Value) -> f64 {
+    value.as_f64().unwrap_or_else(|| panic!("{value} is not a number"))
+}
+
+#[track_caller]
+pub fn list(value: &Value) -> &[Value] {
+    value.as_array().unwrap_or_else(|| panic!("{value} is not a list"))
+}
+
+pub fn column<'a>(rows: &'a Value, key: &str) -> Vec<&'a str> {
+    list(rows).iter().map(|row| row[key].as_str().unwrap()).collect()
+}
+
+#[track_caller]
+pub fn assert_near(value: &Value, expected: f64, tolerance: f64) {
+    assert!(
+        (number(value) - expected).abs() <= tolerance,
+        "{value} is not {expected} ± {tolerance}"
+    );
+}
+
+#[track_caller]
+pub fn assert_mentions(text: impl Display, words: &[&str]) {
+    let text = text.to_string();
+    for word in words {
+        assert!(text.contains(word), "{word:?} is not in: {text}");
+    }
+}
+
+/// Declares a test for each queue from a function of a site that has a worker.
+macro_rules! on_both_queues {
+    ($(fn $name:ident($site:ident) $body:block)*) => {$(
+        mod $name {
+            use super::*;
+
+            fn check($site: &Site) $body
+
+            #[test]
+            fn embedded() {
+                check(&Site::embedded());
+            }
+
+            #[test]
+            fn redis() {
+                let site = Site::redis();
+                let _worker = site.worker();
+                check(&site);
+            }
+        }
+    )*};
+}
+pub(crate) use on_both_queues;
