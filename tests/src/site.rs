@@ -204,11 +204,15 @@ impl Site {
             .filter(ours)
             .collect()
     }
+
+    pub fn kill_local_workers(&self) {
+        self.local_workers().into_iter().for_each(|pid| signal(pid, Signal::SIGKILL));
+    }
 }
 
 impl Drop for Site {
     fn drop(&mut self) {
-        self.local_workers().into_iter().for_each(|pid| signal(pid, Signal::SIGKILL));
+        self.kill_local_workers();
     }
 }
 

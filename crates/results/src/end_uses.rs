@@ -1,6 +1,6 @@
 //! Energy by end use and fuel.
 
-use crate::summary::ANNUAL_REPORT;
+use crate::sql::END_USES;
 use crate::units::Dimension;
 use crate::{Sql, SqlError};
 
@@ -22,9 +22,7 @@ pub struct EndUses {
 impl EndUses {
     pub fn read(sql: &Sql) -> Result<Self, SqlError> {
         let mut uses: Vec<EndUse> = Vec::new();
-        for cell in
-            sql.table(ANNUAL_REPORT, "End Uses")?.cells.iter().filter(|cell| !cell.row.is_empty())
-        {
+        for cell in sql.table(END_USES).cells.iter().filter(|cell| !cell.row.is_empty()) {
             let index = uses.iter().position(|known| known.name == cell.row).unwrap_or(uses.len());
             if index == uses.len() {
                 if index == MAX_END_USES {

@@ -18,7 +18,7 @@ const MAX_ROWS: usize = 100_000;
 pub enum SqlError {
     #[error("the results file cannot be read ({0}). Run the simulation again with cache=false")]
     Unreadable(#[from] rusqlite::Error),
-    #[error("the results file has more than {MAX_ROWS} cells in one table")]
+    #[error("the results file has more than {MAX_ROWS} cells in its summary tables")]
     TooLarge,
     #[error("the results file lacks {0}. Run the simulation again with cache=false")]
     Missing(String),
@@ -55,19 +55,37 @@ impl Cell {
     }
 }
 
+/// The report and the title of a whole-building table.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct TableName(&'static str, &'static str);
+
+const ANNUAL_REPORT: &str = "AnnualBuildingUtilityPerformanceSummary";
+pub(crate) const GENERAL: TableName = TableName("InputVerificationandResultsSummary", "General");
+pub(crate) const AREAS: TableName = TableName(ANNUAL_REPORT, "Building Area");
+pub(crate) const SITE_ENERGY: TableName = TableName(ANNUAL_REPORT, "Site and Source Energy");
+pub(crate) const END_USES: TableName = TableName(ANNUAL_REPORT, "End Uses");
+pub(crate) const COMFORT: TableName =
+    TableName(ANNUAL_REPORT, "Comfort and Setpoint Not Met Summary");
+pub(crate) const UNMET: TableName = TableName("SystemSummary", "Time Setpoint Not Met");
+const TABLES: [TableName; 6] = [GENERAL, AREAS, SITE_ENERGY, END_USES, COMFORT, UNMET];
+
 pub(crate) struct Table {
-    name: &'static str,
+    name: TableName,
+    /// In the order that the engine wrote them.
     pub cells: Vec<Cell>,
 }
 
 impl Table {
     pub fn cell(&self, row: &str, column: &str) -> Result<&Cell, SqlError> {
         let found = self.cells.iter().find(|cell| cell.row == row && cell.column == column);
-        found.ok_or_else(|| SqlError::Missing(format!("{row} in the table {}", self.name)))
+        found.ok_or_else(|| SqlError::Missing(format!("{row} in the table {}", self.name.1)))
     }
 }
 
-pub struct Sql(Connection);
+pub struct Sql {
+    connection: Connection,
+    tables: [Table; TABLES.len()],
+}
 
 impl Sql {
     pub fn open(path: &Path) -> Result<Self, SqlError> {
@@ -79,45 +97,55 @@ impl Sql {
         connection.set_limit(Limit::SQLITE_LIMIT_LENGTH, MAX_VALUE_BYTES)?;
         let deadline = Instant::now() + TIME_LIMIT;
         connection.progress_handler(10_000, Some(move || Instant::now() > deadline))?;
-        Ok(Self(connection))
+        Ok(Self { tables: read_tables(&connection)?, connection })
     }
 
-    /// One table of a whole-building report, in the order that the engine wrote it.
-    pub(crate) fn table(&self, report: &str, name: &'static str) -> Result<Table, SqlError> {
-        // Comparing indexes, not text, keeps this to one quick pass over a table with no index.
-        let query = "SELECT r.Value, c.Value, u.Value, t.Value FROM TabularData t
-            CROSS JOIN Strings r ON r.StringIndex = t.RowNameIndex
-            CROSS JOIN Strings c ON c.StringIndex = t.ColumnNameIndex
-            CROSS JOIN Strings u ON u.StringIndex = t.UnitsIndex
-            WHERE t.ReportNameIndex = (SELECT StringIndex FROM Strings WHERE StringTypeIndex = 1 AND Value = ?1)
-            AND t.TableNameIndex = (SELECT StringIndex FROM Strings WHERE StringTypeIndex = 3 AND Value = ?2)";
-        let cells = self.rows(query, [report, name], |row| {
-            let (column, units, value) = (string(row, 1)?, string(row, 2)?, string(row, 3)?);
-            Ok(Cell { row: string(row, 0)?, column, units, value })
-        })?;
-        Ok(Table { name, cells })
+    pub(crate) fn table(&self, name: TableName) -> &Table {
+        self.tables.iter().find(|table| table.name == name).expect("all the named ones are read")
     }
 
     /// Each simulated period's name, and whether it ran on the weather file.
     pub(crate) fn environments(&self) -> Result<Vec<(String, bool)>, SqlError> {
-        if !self.0.table_exists(None, "EnvironmentPeriods")? {
+        if !self.connection.table_exists(None, "EnvironmentPeriods")? {
             return Ok(Vec::new());
         }
         let query = "SELECT EnvironmentName, EnvironmentType = 3 FROM EnvironmentPeriods";
-        self.rows(query, [], |row| Ok((string(row, 0)?, row.get(1)?)))
+        rows(&self.connection, query, [], |row| Ok((string(row, 0)?, row.get(1)?)))
     }
+}
 
-    fn rows<T>(
-        &self,
-        query: &str,
-        parameters: impl rusqlite::Params,
-        read: impl FnMut(&Row) -> rusqlite::Result<T>,
-    ) -> Result<Vec<T>, SqlError> {
-        let mut statement = self.0.prepare_cached(query)?;
-        let rows: Vec<T> =
-            statement.query_map(parameters, read)?.take(MAX_ROWS + 1).collect::<Result<_, _>>()?;
-        if rows.len() > MAX_ROWS { Err(SqlError::TooLarge) } else { Ok(rows) }
-    }
+/// The cells have no index, so one pass reads all tables.
+fn read_tables(connection: &Connection) -> Result<[Table; TABLES.len()], SqlError> {
+    let slots = ["?"; TABLES.len()].join(",");
+    let query = format!(
+        "SELECT report.Value, title.Value, r.Value, c.Value, u.Value, t.Value FROM TabularData t
+        CROSS JOIN Strings report ON report.StringIndex = t.ReportNameIndex
+        CROSS JOIN Strings title ON title.StringIndex = t.TableNameIndex
+        CROSS JOIN Strings r ON r.StringIndex = t.RowNameIndex
+        CROSS JOIN Strings c ON c.StringIndex = t.ColumnNameIndex
+        CROSS JOIN Strings u ON u.StringIndex = t.UnitsIndex
+        WHERE t.TableNameIndex IN (SELECT StringIndex FROM Strings WHERE StringTypeIndex = 3 AND Value IN ({slots}))"
+    );
+    let cells = rows(connection, &query, TABLES.map(|name| name.1), |row| {
+        let (column, units, value) = (string(row, 3)?, string(row, 4)?, string(row, 5)?);
+        Ok((string(row, 0)?, string(row, 1)?, Cell { row: string(row, 2)?, column, units, value }))
+    })?;
+    Ok(TABLES.map(|name| {
+        let own = cells.iter().filter(|(report, title, _)| report == name.0 && title == name.1);
+        Table { name, cells: own.map(|(.., cell)| cell.clone()).collect() }
+    }))
+}
+
+fn rows<T>(
+    connection: &Connection,
+    query: &str,
+    parameters: impl rusqlite::Params,
+    read: impl FnMut(&Row) -> rusqlite::Result<T>,
+) -> Result<Vec<T>, SqlError> {
+    let mut statement = connection.prepare(query)?;
+    let rows: Vec<T> =
+        statement.query_map(parameters, read)?.take(MAX_ROWS + 1).collect::<Result<_, _>>()?;
+    if rows.len() > MAX_ROWS { Err(SqlError::TooLarge) } else { Ok(rows) }
 }
 
 /// Names keep the encoding of the model they came from, and are cut to a sane length.

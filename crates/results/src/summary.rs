@@ -2,10 +2,9 @@
 
 use std::fmt;
 
+use crate::sql::{AREAS, COMFORT, GENERAL, SITE_ENERGY, UNMET};
 use crate::units::Dimension::{Area, Energy as Gigajoules, Time};
 use crate::{Cell, Sql, SqlError};
-
-pub(crate) const ANNUAL_REPORT: &str = "AnnualBuildingUtilityPerformanceSummary";
 
 /// What a run covered. Energy and unmet hours count only the hours on the weather file.
 #[derive(Clone, Debug, PartialEq)]
@@ -17,7 +16,7 @@ pub struct Simulated {
 
 impl Simulated {
     pub fn read(sql: &Sql) -> Result<Self, SqlError> {
-        let general = sql.table("InputVerificationandResultsSummary", "General")?;
+        let general = sql.table(GENERAL);
         let (weather, sizing): (Vec<_>, Vec<_>) =
             sql.environments()?.into_iter().partition(|(_, weather)| *weather);
         Ok(Self {
@@ -92,7 +91,7 @@ pub struct Summary {
 impl Summary {
     pub fn read(sql: &Sql) -> Result<Self, SqlError> {
         let simulated = Simulated::read(sql)?;
-        let areas = sql.table(ANNUAL_REPORT, "Building Area")?;
+        let areas = sql.table(AREAS);
         Ok(Self {
             total_area_m2: areas.cell("Total Building Area", "Area")?.measuring(Area)?,
             conditioned_area_m2: areas
@@ -123,7 +122,7 @@ impl Summary {
 }
 
 fn energy(sql: &Sql) -> Result<Energy, SqlError> {
-    let table = sql.table(ANNUAL_REPORT, "Site and Source Energy")?;
+    let table = sql.table(SITE_ENERGY);
     let total = table.cell("Total Site Energy", "Total Energy")?;
     Ok(Energy {
         total_site_gj: total.measuring(Gigajoules)?,
@@ -133,14 +132,14 @@ fn energy(sql: &Sql) -> Result<Energy, SqlError> {
 }
 
 fn unmet_hours(sql: &Sql) -> Result<UnmetHours, SqlError> {
-    let comfort = sql.table(ANNUAL_REPORT, "Comfort and Setpoint Not Met Summary")?;
+    let comfort = sql.table(COMFORT);
     let occupied = |mode| {
         comfort
             .cell(&format!("Time Setpoint Not Met During Occupied {mode}"), "Facility")?
             .measuring(Time)
     };
     // Zones are rows here too, but in upper case, so one named Facility is not taken for the total.
-    let by_zone = sql.table("SystemSummary", "Time Setpoint Not Met")?;
+    let by_zone = sql.table(UNMET);
     let always =
         |column| by_zone.cell("Facility", column).and_then(|cell| cell.measuring(Time)).ok();
     Ok(UnmetHours {

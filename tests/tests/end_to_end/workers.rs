@@ -21,7 +21,7 @@ fn a_run_that_the_machine_lost_is_run_again_at_the_next_start() {
     let run = client.ok("run_simulation", model(&site, "box.idf", unhurried_box()));
     let going = simulating(&mut client, &run);
     drop(client);
-    signal(site.local_workers()[0], Signal::SIGKILL);
+    site.kill_local_workers();
     eventually("the engine to die with its worker", || is_gone(&going).then_some(()));
 
     // Other settings make another pool, which adopts the job.

@@ -1,0 +1,90 @@
+//! Times the product beside its baselines, in one run on one machine. `docs/performance.md` has the
+//! method.
+
+mod calls;
+mod runs;
+mod start;
+
+use std::process::ExitCode;
+use std::time::Instant;
+
+use clap::{Parser, ValueEnum};
+
+/// Times bem-mcp beside idfkit-mcp and the bare engine. Build it with --release.
+#[derive(Parser)]
+struct Options {
+    /// [default: all]
+    parts: Vec<Part>,
+    /// How many times each whole simulation is timed
+    #[arg(long, default_value_t = 3)]
+    rounds: usize,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Part {
+    Start,
+    Calls,
+    Runs,
+}
+
+#[derive(Default)]
+struct Report {
+    missed: usize,
+}
+
+impl Report {
+    fn figure(&self, what: &str, measured: String) {
+        println!("{what:<58}{measured}");
+    }
+
+    fn target(&mut self, what: &str, measured: String, target: &str, met: bool) {
+        self.missed += usize::from(!met);
+        self.figure(
+            what,
+            format!("{measured}  [{target}: {}]", if met { "met" } else { "MISSED" }),
+        );
+    }
+}
+
+/// What the work gave, and the seconds that it took.
+fn timed<T>(work: impl FnOnce() -> T) -> (T, f64) {
+    let began = Instant::now();
+    (work(), began.elapsed().as_secs_f64())
+}
+
+fn median(values: impl IntoIterator<Item = f64>) -> f64 {
+    let mut values: Vec<f64> = values.into_iter().collect();
+    values.sort_by(f64::total_cmp);
+    values[(values.len() - 1) / 2].midpoint(values[values.len() / 2])
+}
+
+fn milliseconds(seconds: f64) -> String {
+    format!("{:.1} ms", seconds * 1000.0)
+}
+
+fn resident_megabytes(pid: u32) -> f64 {
+    let status = std::fs::read_to_string(format!("/proc/{pid}/status")).unwrap();
+    let kibibytes =
+        status.lines().find_map(|line| line.strip_prefix("VmRSS:")?.split_whitespace().next());
+    kibibytes.unwrap().parse::<f64>().unwrap() * 1024.0 / 1e6
+}
+
+fn main() -> ExitCode {
+    let options = Options::parse();
+    if cfg!(debug_assertions) {
+        eprintln!("Timings of a debug build mean nothing; add --release.");
+        return ExitCode::FAILURE;
+    }
+    let wanted = |part| options.parts.is_empty() || options.parts.contains(&part);
+    let mut report = Report::default();
+    if wanted(Part::Start) {
+        start::measure(&mut report);
+    }
+    if wanted(Part::Calls) {
+        calls::measure(&report);
+    }
+    if wanted(Part::Runs) {
+        runs::measure(&mut report, options.rounds);
+    }
+    if report.missed == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}
