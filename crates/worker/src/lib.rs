@@ -38,6 +38,7 @@ pub fn run_main(
     level: tracing::Level,
     main: impl Future<Output = anyhow::Result<ExitCode>>,
 ) -> ExitCode {
+    return_freed_memory();
     tracing_subscriber::fmt()
         .with_writer(std::io::stderr)
         .with_max_level(level)
@@ -53,6 +54,17 @@ pub fn run_main(
         eprintln!("error: {error:#}");
         ExitCode::FAILURE
     })
+}
+
+/// Left to itself, glibc raises this threshold to the largest block freed so far, and an idle
+/// process then keeps the memory of the last model in each of its threads.
+#[allow(unsafe_code, reason = "the allocator has no safe interface")]
+fn return_freed_memory() {
+    // SAFETY: this only sets a parameter, before the runtime's threads exist.
+    #[cfg(target_env = "gnu")]
+    unsafe {
+        nix::libc::mallopt(nix::libc::M_MMAP_THRESHOLD, 128 << 10);
+    }
 }
 
 /// Serves the Redis queue until SIGTERM or SIGINT.
