@@ -4,6 +4,7 @@ use bem_document::{BYTE_ORDER_MARK, text};
 use memchr::{memchr, memchr_iter};
 
 use crate::MonthDay;
+use crate::spreadsheet::as_plain_csv;
 
 pub const MAX_EPW_BYTES: u64 = 200_000_000;
 
@@ -14,8 +15,8 @@ const REQUIRED_COLUMNS: usize = 32;
 #[derive(Debug, thiserror::Error)]
 pub enum EpwError {
     #[error(
-        "is not an EPW weather file: no line begins with \"LOCATION,\". If a spreadsheet saved it \
-         with semicolons, tabs, quotes or as UTF-16, use the original or save it as plain CSV"
+        "is not an EPW weather file: no line begins with LOCATION. Check that it is the right \
+         file, and that it is plain text and not UTF-16 or an archive"
     )]
     NotEpw,
     #[error("has no readable {0} in its header. Download the weather file again")]
@@ -49,13 +50,13 @@ pub struct Epw {
     pub days: u32,
     /// The year of the first 29 February in the data, if the header lets the engine use it.
     pub leap_year: Option<u16>,
-    /// The file without a byte-order mark, a title or empty rows, any of which stops the engine.
+    /// The file as the engine needs it: plain CSV, with no byte-order mark, title or empty rows.
     pub bytes: Vec<u8>,
 }
 
 impl Epw {
     pub fn parse(source: &[u8]) -> Result<Self, EpwError> {
-        let source = source.strip_prefix(BYTE_ORDER_MARK).unwrap_or(source);
+        let source = &*as_plain_csv(source.strip_prefix(BYTE_ORDER_MARK).unwrap_or(source));
         let mut bytes = Vec::with_capacity(source.len());
         let mut lines = (1..)
             .zip(lines(source))

@@ -2,6 +2,7 @@
 
 mod calendar;
 mod epw;
+mod spreadsheet;
 
 pub use calendar::{MonthDay, is_leap_year};
 pub use epw::{Epw, EpwError, Location, MAX_EPW_BYTES};

@@ -35,7 +35,12 @@ fn leap_years_and_sub_hourly_data_are_recognised() {
 fn a_file_saved_by_a_spreadsheet_reads_as_the_clean_one() {
     let clean = sample(false, 1);
     let saved = format!("\u{feff}Our weather\n\n{}\n,,,,\n\n", clean.replace('\n', "\r\n,,\r\n"));
-    assert_eq!(Epw::parse(saved.as_bytes()).unwrap(), Epw::parse(clean.as_bytes()).unwrap());
+    let quoted: String =
+        clean.lines().map(|line| format!("\"{}\"\n", line.replace(',', "\",\""))).collect();
+    let german = clean.replace(',', ";").replace('.', ",");
+    for saved in [saved, quoted, german, clean.replace(',', "\t"), clean.replace('\n', "\r")] {
+        assert_eq!(Epw::parse(saved.as_bytes()).unwrap(), Epw::parse(clean.as_bytes()).unwrap());
+    }
 }
 
 #[test]
@@ -45,7 +50,7 @@ fn damage_is_named() {
         clean.split_inclusive('\n').filter(|line| !line.starts_with(prefix)).collect()
     };
     for (source, expected) in [
-        (clean.replace(',', ";"), "semicolons"),
+        (clean.replace("LOCATION", "<html>"), "not an EPW"),
         (without("2012,3,5,"), "ends on 4 Mar and its header says 5 Mar"),
         (without("2012,2,25,"), "jumps from 24 Feb to 26 Feb"),
         (without("2012,2,25,3,"), "23 rows for 25 Feb"),
