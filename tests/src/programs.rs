@@ -39,7 +39,9 @@ pub fn build_folder() -> PathBuf {
 pub fn program(name: &str) -> PathBuf {
     static FOLDER: LazyLock<PathBuf> = LazyLock::new(|| {
         let mut cargo = Command::new(env!("CARGO"));
-        cargo.args(["build", "--workspace", "--bins"]).current_dir(repository(""));
+        cargo
+            .args(["build", "--workspace", "--bin=bem-mcp", "--bin=bem-worker"])
+            .current_dir(repository(""));
         // Build scripts that read what cargo set for this package would run again.
         let is_ours = |name: &str| {
             ["CARGO_PKG_", "CARGO_MANIFEST_", "OUT_DIR"]
