@@ -12,7 +12,7 @@ mod id;
 mod queue;
 pub mod spec;
 
-pub use blob::{BlobError, BlobId, BlobStore};
+pub use blob::{BlobError, BlobId, BlobStore, Content};
 pub use id::{InvalidId, JobId};
 pub use queue::*;
 

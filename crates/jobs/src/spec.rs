@@ -25,6 +25,17 @@ impl Job {
         }
     }
 
+    /// The blobs that it reads.
+    pub fn blobs(&self) -> Vec<BlobId> {
+        match self {
+            Self::Simulate(Simulate { inputs, .. }) => {
+                let files = inputs.companions.iter().chain([&inputs.model]);
+                files.map(|file| file.blob).chain(inputs.weather).collect()
+            }
+            Self::Probe(blob) => vec![*blob],
+        }
+    }
+
     /// What a worker must be capable of.
     pub fn requires(&self) -> &str {
         match self {
@@ -83,6 +94,7 @@ pub struct File {
 /// What a job left, whether or not it succeeded.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Outcome {
+    /// The job that did the work: an earlier one, if this one was answered from the cache.
     pub job: JobId,
     pub files: Vec<File>,
     pub exit_code: Option<i32>,
@@ -91,6 +103,12 @@ pub struct Outcome {
     /// Reasons to doubt it.
     pub concerns: Vec<String>,
     pub sandbox_level: String,
+}
+
+impl Outcome {
+    pub fn blobs(&self) -> Vec<BlobId> {
+        self.files.iter().map(|file| file.blob).collect()
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -6,11 +6,12 @@ use std::time::Duration;
 
 use bem_jobs::codec::{self, CodecError};
 use bem_jobs::spec::Job;
-use bem_jobs::{Claim, Finish, JobId, Queue};
+use bem_jobs::{Claim, Finish, Finished, JobId, Lane, Queue, State};
 use futures_util::FutureExt;
-use tokio::time::sleep;
+use tokio::time::{Instant, sleep};
 use tokio_util::sync::CancellationToken;
 
+use crate::metrics::Ending;
 use crate::slot::Slot;
 use crate::task::{Halt, Task};
 use crate::worker::Worker;
@@ -19,12 +20,15 @@ use crate::{probe, simulate};
 /// Returns the slot once every process of the job is dead and the queue has the report.
 pub(crate) async fn run(
     worker: Arc<Worker>,
+    lane: Lane,
     slot: Slot,
     claim: Claim,
     job: Result<Job, CodecError>,
     leaving: CancellationToken,
 ) -> Slot {
-    tracing::info!(job = %claim.id, attempt = claim.attempt, "started");
+    let (run_id, began) = (claim.id, Instant::now());
+    tracing::info!(%run_id, lane = lane.as_str(), attempt = claim.attempt, "attempt began");
+    worker.metrics.attempt_began(lane, &claim);
     let (queue, index) = (&*worker.stores.queue, slot.index);
     let (stop, done) = (leaving.child_token(), CancellationToken::new());
     let mut task = Task::new(worker.clone(), slot, &claim, stop.clone());
@@ -37,6 +41,7 @@ pub(crate) async fn run(
     let work = async {
         let result = AssertUnwindSafe(perform(&mut task, job)).catch_unwind().await;
         let result = result.unwrap_or_else(|_| {
+            tracing::error!(%run_id, "the job made the worker panic");
             Err(Halt::Failed("The worker hit a bug; its log has the details.".into()))
         });
         if let Err(halt) = &result {
@@ -59,15 +64,35 @@ pub(crate) async fn run(
         (Ok(()), Ok(outcome)) => Finish::Succeeded(outcome),
         (Ok(()), Err(error)) => Finish::Failed { reason: error.to_string(), outcome: None },
     };
-    loop {
+    if let Finish::Retry { reason } = &finish {
+        tracing::warn!(%run_id, "{reason}");
+    }
+    let recorded = loop {
         match queue.finish(&claim.lease, finish.clone()).await {
-            Err(error) if error.is_transient() && !leaving.is_cancelled() => {
-                tracing::warn!("{error}")
+            Ok(Finished::Recorded(state)) => break Some(state),
+            Ok(Finished::Superseded) => {
+                tracing::warn!(%run_id, "the job is no longer this worker's");
+                break None;
             }
-            finished => break tracing::info!(job = %claim.id, "{finished:?}"),
+            Err(error) => {
+                tracing::warn!(%run_id, "{error}");
+                if !error.is_transient() || leaving.is_cancelled() {
+                    break None;
+                }
+            }
         }
         sleep(Duration::from_millis(500)).await;
-    }
+    };
+    let ending = match recorded {
+        Some(State::Succeeded) => Ending::Succeeded,
+        Some(State::Failed) => Ending::Failed,
+        Some(State::Cancelled) => Ending::Cancelled,
+        Some(_) if finish == Finish::HandBack => Ending::HandedBack,
+        _ => Ending::Retried,
+    };
+    let took = began.elapsed();
+    worker.metrics.attempt_ended(lane, ending, took);
+    tracing::info!(%run_id, outcome = ending.as_str(), seconds = took.as_secs_f64(), "attempt ended");
     task.clean_up().await;
     Slot { index, warm_host: None }
 }

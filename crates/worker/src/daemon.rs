@@ -31,9 +31,6 @@ pub(crate) async fn run(worker: Arc<Worker>, done: impl Future<Output = ()>) -> 
     let (mut terminate, mut interrupt) =
         (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
     let leaving = Leaving::default();
-    let lanes = async {
-        tokio::join!(serve(&worker, Lane::Long, &leaving), serve(&worker, Lane::Short, &leaving))
-    };
     let leave = async {
         tokio::select! {
             _ = terminate.recv() => {}
@@ -46,21 +43,60 @@ pub(crate) async fn run(worker: Arc<Worker>, done: impl Future<Output = ()>) -> 
         leaving.now.cancel();
         std::future::pending::<()>().await;
     };
+    let work = async {
+        while !leaving.draining.is_cancelled() {
+            serve_while_numbered(&worker, &leaving).await;
+            while !leaving.draining.is_cancelled()
+                && let Err(error) = worker.replace_numbers().await
+            {
+                tracing::warn!("{error:#}");
+                sleep(Duration::from_secs(1)).await;
+            }
+        }
+    };
+    tokio::select! {
+        () = work => {}
+        () = leave => {}
+    }
+    // Should the queue be down, the announcement runs out by itself.
+    _ = timeout(Duration::from_secs(2), worker.withdraw()).await;
+    Ok(())
+}
+
+/// Serves both lanes and stays announced. If its slots' uids go to another worker, it hands back
+/// what runs under them and returns.
+async fn serve_while_numbered(worker: &Arc<Worker>, for_good: &Leaving) {
+    let leaving =
+        Leaving { draining: for_good.draining.child_token(), now: for_good.now.child_token() };
+    let lanes = async {
+        tokio::join!(serve(worker, Lane::Long, &leaving), serve(worker, Lane::Short, &leaving))
+    };
+    let renew = async || {
+        if worker.renew_numbers().await? {
+            return worker.announce().await;
+        }
+        if !worker.slots_have_uids() {
+            return worker.replace_numbers().await;
+        }
+        tracing::warn!(
+            "another worker has this one's uids; handing back its jobs to take new ones"
+        );
+        leaving.draining.cancel();
+        leaving.now.cancel();
+        Ok(())
+    };
     let stay_announced = async {
         loop {
             sleep(worker.settings.lease() / 3).await;
-            if let Err(error) = worker.renew().await {
+            if let Err(error) = renew().await {
                 tracing::warn!("{error:#}");
             }
         }
     };
     tokio::select! {
         _ = lanes => {}
-        _ = async { tokio::join!(leave, stay_announced) } => {}
+        _ = stay_announced => {}
     }
-    // Should the queue be down, the announcement runs out by itself.
-    _ = timeout(Duration::from_secs(2), worker.withdraw()).await;
-    Ok(())
 }
 
 async fn serve(worker: &Arc<Worker>, lane: Lane, leaving: &Leaving) {
@@ -82,7 +118,7 @@ async fn serve(worker: &Arc<Worker>, lane: Lane, leaving: &Leaving) {
                     let job = codec::decode::<Job>(&claim.payload);
                     let needs_sdk = matches!(&job, Ok(Job::Simulate(job)) if job.inputs.sdk_build.is_some());
                     let slot = free.take(needs_sdk).await;
-                    running.spawn(attempt::run(worker.clone(), slot, claim, job, leaving.now.clone()));
+                    running.spawn(attempt::run(worker.clone(), lane, slot, claim, job, leaving.now.clone()));
                     wants_warm_host = false;
                 }
                 None if std::mem::take(&mut wants_warm_host) => free.keep_one_warm(worker).await,

@@ -2,12 +2,16 @@
 //!
 //! `daemon` keeps the slots filled, `attempt` holds one job's lease, and `simulate` and `probe` are
 //! the kinds of job. `local` is the same daemon as a frontend starts it for the embedded queue.
+//! `stores`, `holds`, `cache` and `monitoring` serve the frontend too.
 
 mod attempt;
 pub mod cache;
 mod daemon;
 mod energyplus_entry;
+mod holds;
 pub mod local;
+mod metrics;
+pub mod monitoring;
 mod probe;
 mod reporter;
 mod sdk_host;
@@ -33,17 +37,14 @@ pub fn enter_if_helper() {
     local::enter_if_asked();
 }
 
-/// Runs a binary's main future, logging to stderr, and prints its error.
+/// Runs a binary's main future and prints its error. Logs go to stderr, in the format that
+/// [`parse_command_line`] found.
 pub fn run_main(
     level: tracing::Level,
     main: impl Future<Output = anyhow::Result<ExitCode>>,
 ) -> ExitCode {
     return_freed_memory();
-    tracing_subscriber::fmt()
-        .with_writer(std::io::stderr)
-        .with_max_level(level)
-        .with_target(false)
-        .init();
+    monitoring::log_to_stderr(level);
     let result = tokio::runtime::Runtime::new().map_err(Into::into).and_then(|runtime| {
         let result = runtime.block_on(main);
         // A thread that reads stdin or installs an engine must not hold up the exit.
@@ -51,7 +52,10 @@ pub fn run_main(
         result
     });
     result.unwrap_or_else(|error| {
-        eprintln!("error: {error:#}");
+        match monitoring::LOG_FORMAT.get() {
+            Some(monitoring::LogFormat::Json) => tracing::error!("{error:#}"),
+            _ => eprintln!("error: {error:#}"),
+        }
         ExitCode::FAILURE
     })
 }

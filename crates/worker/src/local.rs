@@ -18,6 +18,7 @@ use bem_jobs::BlobId;
 use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::time::{Instant, sleep};
 
+use crate::monitoring::LOG_FORMAT;
 use crate::worker::Worker;
 use crate::{Settings, daemon};
 
@@ -132,8 +133,12 @@ pub(crate) fn enter_if_asked() {
     }
     // Hosts end a server by signalling its process group, and a run must outlive that.
     _ = nix::unistd::setsid();
+    let arguments = arguments();
+    if let Ok((_, settings)) = &arguments {
+        LOG_FORMAT.get_or_init(|| settings.monitoring.log_format);
+    }
     let code = crate::run_main(tracing::Level::INFO, async {
-        serve()
+        serve(arguments)
             .await
             .inspect_err(|error| tell_frontend(&format!("{error:#}").replace('\n', " ")))?;
         Ok(ExitCode::SUCCESS)
@@ -147,10 +152,15 @@ fn tell_frontend(line: &str) {
     _ = writeln!(std::io::stdout(), "{line}");
 }
 
-async fn serve() -> Result<()> {
+/// The pool's name and the settings.
+fn arguments() -> Result<(String, Settings)> {
     let (name, settings) =
         env::args().nth(2).zip(env::args().nth(3)).context("arguments are missing")?;
-    let settings: Settings = serde_json::from_str(&settings)?;
+    Ok((name, serde_json::from_str(&settings)?))
+}
+
+async fn serve(arguments: Result<(String, Settings)>) -> Result<()> {
+    let (name, settings) = arguments?;
     let pool = Pool { name, folder: settings.stores.state_folder() };
     let Some(lock) = pool.occupy().await? else {
         tell_frontend(READY);

@@ -15,7 +15,7 @@ pub(crate) async fn run(task: &mut Task, blob: BlobId) -> Result<(), Halt> {
     let directory = task.directory()?;
     // The caller is waiting to hear of a fault, so none is retried.
     task.stage(&directory, &[File { name: "sent".into(), blob }]).await.map_err(Halt::failed)?;
-    let child = task.worker.sandbox.spawn(&directory, Command::current_exe().arg(MARKER)).await?;
+    let child = task.worker.spawn(&directory, Command::current_exe().arg(MARKER)).await?;
     task.outcome.exit_code = Some(task.supervise("The probe", child, |_, _| {}).await?);
     task.outcome.files = task.collect(&directory, |name| name == "returned").await?;
     Ok(())

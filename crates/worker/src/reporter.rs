@@ -64,7 +64,7 @@ impl Reporter {
                     Ok(Heartbeat::Continue) => (sent, renewed) = (progress, Instant::now()),
                     Ok(Heartbeat::CancelRequested | Heartbeat::Superseded) => stop.cancel(),
                     // The work goes on: the lease can still be renewed if nobody takes it first.
-                    Err(error) => tracing::debug!("{error}"),
+                    Err(error) => tracing::debug!(run_id = %lease.id(), "{error}"),
                 }
             }
             _ = timeout(INTERVAL, done.cancelled()).await;

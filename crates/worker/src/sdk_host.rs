@@ -29,7 +29,7 @@ impl SdkHost {
             .piped_stdin();
         let command = python.paths().into_iter().chain([sdk]).fold(command, Command::readable);
         let directory = worker.directory(slot)?;
-        let child = worker.sandbox.spawn(&directory, command).await?;
+        let child = worker.spawn(&directory, command).await?;
         Ok(Self { directory, child })
     }
 

@@ -12,6 +12,7 @@ use clap::{Args, Parser, ValueEnum};
 use serde::{Deserialize, Serialize};
 
 use crate::StoreSettings;
+use crate::monitoring::{LOG_FORMAT, MonitoringSettings};
 
 /// Enough for all but the largest models.
 const MEMORY_PER_SLOT: u64 = 2 << 30;
@@ -30,6 +31,8 @@ pub struct Settings {
     pub work: WorkSettings,
     #[command(flatten)]
     pub sandbox: SandboxSettings,
+    #[command(flatten)]
+    pub monitoring: MonitoringSettings,
 }
 
 #[derive(Clone, Debug, Args, Serialize, Deserialize)]
@@ -167,7 +170,11 @@ pub fn parse_command_line<T: Parser>() -> T {
     let is_empty =
         |arg: &clap::Arg| arg.get_env().and_then(env::var_os).is_some_and(|value| value.is_empty());
     let command = T::command().mut_args(|arg| if is_empty(&arg) { arg.env(None) } else { arg });
-    T::from_arg_matches(&command.get_matches()).unwrap_or_else(|error| error.exit())
+    let matches = command.get_matches();
+    if let Ok(Some(&format)) = matches.try_get_one("log_format") {
+        LOG_FORMAT.get_or_init(|| format);
+    }
+    T::from_arg_matches(&matches).unwrap_or_else(|error| error.exit())
 }
 
 impl Settings {
@@ -186,6 +193,10 @@ impl Settings {
             *path = std::path::absolute(&*path)?;
         }
         Ok(self)
+    }
+
+    pub fn max_queued_per_user(&self) -> u64 {
+        self.stores.max_queued_per_user.get()
     }
 
     pub fn simulation_slots(&self) -> u32 {

@@ -1,12 +1,15 @@
 //! The queue and the blob store, opened the same way by frontend and worker.
 
 use std::fs::DirBuilder;
+use std::num::NonZeroU64;
+use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::{Context, Result};
-use bem_jobs::{BlobStore, Limits, Queue};
+use bem_jobs::{BlobId, BlobStore, Limits, Queue};
 use serde::{Deserialize, Serialize};
 
 use crate::variable;
@@ -29,9 +32,36 @@ pub struct StoreSettings {
         global = true
     )]
     pub redis_url: Option<String>,
-    /// The file:// folder through which frontend and workers exchange files [default: .state/blobs in the run root]
+    /// The file:///folder or s3://bucket/prefix through which frontend and workers exchange files [default: a folder in .state in the run root]
     #[arg(long, env = "OSMCP_BLOB_URL", hide_env_values = true, value_name = "URL", global = true)]
     pub blob_url: Option<String>,
+    /// Simulations that one user may have running, over all workers; 0 is no limit
+    #[arg(
+        long,
+        env = "OSMCP_MAX_CONCURRENCY_PER_USER",
+        default_value_t = 0,
+        value_name = "N",
+        global = true
+    )]
+    pub max_concurrency_per_user: u32,
+    /// Jobs that one user may have waiting
+    #[arg(
+        long,
+        env = "OSMCP_MAX_QUEUED_PER_USER",
+        default_value = "1000",
+        value_name = "N",
+        global = true
+    )]
+    pub max_queued_per_user: NonZeroU64,
+    /// How long a job may wait for a worker before it fails; 0 is no limit
+    #[arg(
+        long,
+        env = "OSMCP_MAX_WAIT_SECONDS",
+        default_value_t = 0,
+        value_name = "SECONDS",
+        global = true
+    )]
+    pub max_wait_seconds: u32,
 }
 
 /// The URLs can hold passwords.
@@ -67,13 +97,20 @@ impl StoreSettings {
         self.run_root().join(".state")
     }
 
-    /// Tells this queue from others, without its password.
+    /// Tells this queue and blob store from others, without their passwords.
     pub fn queue_name(&self) -> String {
-        let Some(url) = &self.redis_url else { return "embedded".into() };
-        url::Url::parse(url).map_or("redis".into(), |url| {
+        let plain = |url: &String| {
+            let url = url::Url::parse(url).ok()?;
             let port = url.port().map_or(String::new(), |port| format!(":{port}"));
-            format!("{}://{}{port}{}", url.scheme(), url.host_str().unwrap_or_default(), url.path())
-        })
+            let (host, path) =
+                (url.host_str().unwrap_or_default(), url.path().trim_end_matches('/'));
+            Some(format!("{}://{host}{port}{path}", url.scheme()))
+        };
+        let queue = self.redis_url.as_ref().and_then(plain).unwrap_or("embedded".into());
+        self.blob_url
+            .as_ref()
+            .and_then(plain)
+            .map_or(queue.clone(), |blobs| format!("{queue}, {blobs}"))
     }
 
     pub async fn open(&self) -> Result<Stores> {
@@ -86,14 +123,28 @@ impl StoreSettings {
                 )
             })?;
         }
-        let limits = Limits { max_running_short: Some(SHORT_JOBS_PER_USER), ..Limits::default() };
+        let limits = Limits {
+            max_backlog: self.max_queued_per_user.get(),
+            max_wait: (self.max_wait_seconds > 0)
+                .then(|| Duration::from_secs(self.max_wait_seconds.into())),
+            max_running_short: Some(SHORT_JOBS_PER_USER),
+            max_running_long: Some(self.max_concurrency_per_user).filter(|&cap| cap > 0),
+            ..Limits::default()
+        };
         let queue = match &self.redis_url {
             Some(url) => bem_jobs::open_redis(url, limits).await?,
             None => bem_jobs::open_sqlite(state.join("queue.sqlite"), limits).await?,
         };
-        let blobs = match &self.blob_url {
-            Some(url) => BlobStore::from_url(url).await?,
-            None => BlobStore::from_folder(state.join("blobs")).await?,
+        // A sweep deletes what its own queue does not hold, so no two queues may meet in one store.
+        let blobs = match (&self.blob_url, &self.redis_url) {
+            (Some(url), Some(_)) => BlobStore::from_url(url).await?,
+            (Some(url), None) => {
+                let queue = BlobId::of(state.canonicalize()?.as_os_str().as_bytes()).to_string();
+                let url = url.strip_suffix('/').unwrap_or(url);
+                BlobStore::from_url(&format!("{url}/embedded-{}", &queue[..16])).await?
+            }
+            (None, Some(_)) => BlobStore::from_folder(state.join("redis-blobs")).await?,
+            (None, None) => BlobStore::from_folder(state.join("blobs")).await?,
         };
         Ok(Stores { queue, blobs })
     }

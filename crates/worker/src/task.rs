@@ -8,12 +8,13 @@ use std::time::Duration;
 
 use bem_engines::Package;
 use bem_jobs::spec::{File, Outcome};
-use bem_jobs::{Claim, Progress};
+use bem_jobs::{Claim, Content, Holder, Lease, Progress};
 use bem_sandbox::{self as sandbox, Child, Directory};
 use futures_util::{StreamExt, TryStreamExt, stream};
 use tokio::time::{Instant, interval};
 use tokio_util::sync::CancellationToken;
 
+use crate::monitoring::Space;
 use crate::reporter::Reporter;
 use crate::slot::Slot;
 use crate::unblock;
@@ -64,6 +65,7 @@ pub(crate) struct Task {
     pub worker: Arc<Worker>,
     pub slot: Slot,
     pub tenant: String,
+    pub lease: Lease,
     pub reporter: Arc<Reporter>,
     /// Filled in as the job goes, so that a failed one keeps what it had.
     pub outcome: Outcome,
@@ -88,6 +90,7 @@ impl Task {
             worker,
             slot,
             tenant: claim.tenant.clone(),
+            lease: claim.lease.clone(),
             reporter: Arc::default(),
             outcome,
             time_limit: None,
@@ -121,8 +124,8 @@ impl Task {
 
     pub async fn stage(&self, directory: &Directory, files: &[File]) -> anyhow::Result<()> {
         for File { name, blob } in files.iter().cloned() {
-            let (source, directory) =
-                (self.worker.stores.blobs.open(blob).await?, directory.clone());
+            let source = self.worker.stores.blobs.open_in(blob, self.worker.settings.work_root());
+            let (source, directory) = (source.await?, directory.clone());
             unblock(move || Ok(directory.stage_file(&name, &source)?)).await?;
         }
         Ok(())
@@ -159,6 +162,16 @@ impl Task {
         };
         self.time_used += started.elapsed();
         self.reporter.update(|progress| progress.pid = None);
+        let ended = match ended {
+            sandbox::Outcome::Exited(_) | sandbox::Outcome::Signalled(_) => {
+                self.low_disk().unwrap_or(ended)
+            }
+            sandbox::Outcome::SetupFailed(_) | sandbox::Outcome::SupervisorLost => {
+                self.worker.metrics.sandbox_failures.inc();
+                ended
+            }
+            _ => ended,
+        };
         match (ended, &self.time_limit) {
             (sandbox::Outcome::Exited(code), _) => Ok(code),
             (sandbox::Outcome::Signalled(signal), _) => Ok(-signal),
@@ -168,16 +181,25 @@ impl Task {
                     "The run timed out after {seconds} s, in {program}. get_run_logs shows how far it got; raise {setting} to allow more."
                 )))
             }
-            (
-                ended @ (sandbox::Outcome::SetupFailed(_)
-                | sandbox::Outcome::SupervisorLost
-                | sandbox::Outcome::LowDiskSpace { .. }),
-                _,
-            ) => Err(anyhow::anyhow!("{program} {ended}").into()),
+            (ended @ sandbox::Outcome::LowDiskSpace { .. }, _) => Err(anyhow::anyhow!(
+                "{program} {ended}; the disk of OSMCP_WORK_DIR is full, so make room there"
+            )
+            .into()),
+            (ended @ (sandbox::Outcome::SetupFailed(_) | sandbox::Outcome::SupervisorLost), _) => {
+                Err(anyhow::anyhow!("{program} {ended}").into())
+            }
             (ended, _) => {
                 Err(Halt::Failed(format!("{program} {ended}. get_run_logs shows how far it got.")))
             }
         }
+    }
+
+    /// A program can meet a full disk between two of the supervisor's looks, and then blames its
+    /// input, or leaves outputs that are cut short.
+    fn low_disk(&self) -> Option<sandbox::Outcome> {
+        let bytes = self.worker.sandbox.settings().limits.min_free_bytes;
+        let space = Space::at(&self.worker.settings.work_root())?;
+        (space.free < bytes).then_some(sandbox::Outcome::LowDiskSpace { bytes })
     }
 
     /// Stores the files of a finished step that `wanted` picks by name.
@@ -193,11 +215,12 @@ impl Task {
                 .notes
                 .push(format!("The output {} was left out: {}", refused.name, refused.reason));
         }
-        let blobs = &self.worker.stores.blobs;
+        let (stores, holder) = (&self.worker.stores, Holder::Attempt(&self.lease));
         let outputs: Vec<_> =
             collection.files.into_iter().filter(|output| wanted(&output.name)).collect();
         let stored = stream::iter(outputs).map(|output| async move {
-            anyhow::Ok(File { blob: blobs.put_file(output.open()?).await?, name: output.name })
+            let content = Content::of_file(output.open()?).await?;
+            anyhow::Ok(File { blob: stores.put(holder, content).await?, name: output.name })
         });
         stored.buffered(FILES_AT_ONCE).try_collect().await
     }

@@ -7,10 +7,11 @@ use anyhow::Result;
 use bem_engines::{EnergyPlus, Engines, SDK};
 use bem_jobs::spec::{self, WorkerInfo};
 use bem_jobs::{ClaimRequest, JobId, Lane, NumberLease, codec};
-use bem_sandbox::{Directory, Report, Sandbox};
+use bem_sandbox::{Child, Command, Directory, Report, Sandbox};
 
 use crate::local::Pool;
-use crate::{Settings, Stores, unblock};
+use crate::metrics::Metrics;
+use crate::{Settings, Stores, monitoring, unblock};
 
 /// The local worker's lock shows whether it lives, and a short lease would run out, and so restart
 /// the run, whenever the laptop slept.
@@ -23,6 +24,7 @@ pub(crate) struct Worker {
     pub engines: Engines,
     pub sandbox: Sandbox,
     pub report: Report,
+    pub metrics: Metrics,
     pool: Option<Pool>,
     /// One for each slot, the long lane's first.
     numbers: Mutex<NumberLease>,
@@ -48,9 +50,9 @@ impl Worker {
             std::process::id(),
             &JobId::new().to_string()[26..]
         );
-        let slots = settings.simulation_slots() + settings.work.short_slots.get();
+        let (long, short) = (settings.simulation_slots(), settings.work.short_slots.get());
         let numbers = loop {
-            match stores.queue.lease_numbers(&name, slots, settings.lease()).await {
+            match stores.queue.lease_numbers(&name, long + short, settings.lease()).await {
                 Err(error) if error.is_transient() && pool.is_none() => tracing::warn!("{error}"),
                 leased => break leased?,
             }
@@ -65,6 +67,16 @@ impl Worker {
         for fault in stores.queue.diagnose().await.faults {
             tracing::warn!("queue: {}; {}", fault.problem, fault.remedy);
         }
+
+        let registry = monitoring::registry();
+        let metrics = Metrics::new(&registry, [(Lane::Long, long), (Lane::Short, short)])?;
+        monitoring::watch_disk(&registry, "work", settings.work_root());
+        if let Some(folder) = stores.blobs.folder() {
+            monitoring::watch_disk(&registry, "blobs", folder.into());
+        }
+        if let Some(address) = settings.monitoring.metrics_addr {
+            monitoring::serve(address, registry, || Box::pin(async {})).await?;
+        }
         let work_root = settings.work_root();
         tokio::spawn(unblock(move || Ok(Directory::sweep(&work_root)?)));
 
@@ -75,10 +87,11 @@ impl Worker {
             engines,
             sandbox,
             report,
+            metrics,
             pool,
             numbers: numbers.into(),
         };
-        worker.renew().await?;
+        worker.announce().await?;
         tracing::info!(name = worker.name, sandbox = %worker.report.level, "worker ready");
         Ok(Arc::new(worker))
     }
@@ -103,6 +116,11 @@ impl Worker {
         Ok(Directory::create(&self.settings.work_root(), identity)?)
     }
 
+    pub async fn spawn(&self, directory: &Directory, command: Command) -> Result<Child> {
+        let child = self.sandbox.spawn(directory, command).await;
+        Ok(child.inspect_err(|_| self.metrics.sandbox_failures.inc())?)
+    }
+
     /// Looked up anew each time, so that an engine added by `setup` is used without a restart.
     fn offered(&self) -> Result<Vec<spec::Engine>> {
         Ok(self.engines.energyplus()?.iter().map(announced).collect())
@@ -125,14 +143,28 @@ impl Worker {
         })
     }
 
-    /// Announces the worker and keeps its slots' numbers.
-    pub async fn renew(&self) -> Result<()> {
-        let (queue, ttl) = (&self.stores.queue, self.settings.lease());
+    /// False if another worker has taken one of them, as after a long time out of touch.
+    pub async fn renew_numbers(&self) -> Result<bool> {
         let held = self.numbers().clone();
-        if !queue.renew_numbers(&held).await? {
-            let fresh = queue.lease_numbers(&self.name, held.numbers.len() as u32, ttl).await?;
-            *self.numbers() = fresh;
-        }
+        Ok(self.stores.queue.renew_numbers(&held).await?)
+    }
+
+    /// Whether the numbers decide anything.
+    pub fn slots_have_uids(&self) -> bool {
+        self.settings.identity(0).is_some()
+    }
+
+    /// Nothing may be running under the old ones.
+    pub async fn replace_numbers(&self) -> Result<()> {
+        let count = self.numbers().numbers.len() as u32;
+        let fresh =
+            self.stores.queue.lease_numbers(&self.name, count, self.settings.lease()).await?;
+        *self.numbers() = fresh;
+        Ok(())
+    }
+
+    pub async fn announce(&self) -> Result<()> {
+        let (queue, ttl) = (&self.stores.queue, self.settings.lease());
         let info = WorkerInfo {
             version: env!("CARGO_PKG_VERSION").into(),
             simulation_slots: self.slots(Lane::Long).len() as u32,

@@ -5,7 +5,7 @@ use std::time::Duration;
 use uuid::Uuid;
 
 use super::error::Result;
-use super::{Fault, Finish, Lease, Limits, NewJob, NumberLease, Progress, QueueError};
+use super::{Fault, Finish, Lease, Limits, NewJob, NumberLease, Progress, QueueError, Work};
 use crate::codec;
 
 const MAX_NAME_BYTES: usize = 1024;
@@ -15,7 +15,8 @@ const MAX_NUMBERS: u32 = 4096;
 /// What a log line costs beyond its text, so that a flood of empty lines is capped too.
 const LINE_OVERHEAD: u64 = 16;
 
-pub fn check_job(job: &NewJob) -> Result<()> {
+pub fn check_job(job: &NewJob, work: Option<&Work>) -> Result<()> {
+    check_name("key of the work", work.map_or("", |work| &work.key))?;
     check_name("tenant", &job.tenant)?;
     check_name("capability", &job.requires)?;
     check_value("payload", &job.payload)

@@ -25,6 +25,10 @@ pub struct Limits {
     /// Log bytes per job, over all streams and attempts; a line counts as its length plus 16. The
     /// worker's.
     pub max_log_bytes: u64,
+    /// Memos of all tenants together. That of whoever stores one.
+    pub max_memos: u32,
+    /// How long a job that is not yet submitted keeps its blobs. The submitter's.
+    pub time_to_submit: Duration,
 }
 
 impl Default for Limits {
@@ -38,6 +42,8 @@ impl Default for Limits {
             first_backoff: Duration::from_secs(2),
             max_backoff: Duration::from_secs(60),
             max_log_bytes: 4 << 20,
+            max_memos: 10_000,
+            time_to_submit: Duration::from_secs(3600),
         }
     }
 }

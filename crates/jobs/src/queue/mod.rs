@@ -18,7 +18,7 @@ use std::time::Duration;
 use async_trait::async_trait;
 
 use self::error::Result;
-use crate::JobId;
+use crate::{BlobId, JobId};
 
 pub use self::error::QueueError;
 pub use self::limits::Limits;
@@ -35,7 +35,13 @@ pub use self::types::*;
 pub trait Queue: Send + Sync {
     /// Adds a job, unless one with its id is in the queue. Either answer means that it is accepted:
     /// a call that had to be resent finds its own job.
-    async fn submit(&self, job: NewJob) -> Result<Submitted>;
+    async fn submit(&self, job: NewJob) -> Result<Submitted> {
+        self.submit_work(job, None).await
+    }
+
+    /// Submits a job whose work others of its tenant may be doing too. Jobs of the same work form
+    /// a line, of which only the first can be claimed.
+    async fn submit_work(&self, job: NewJob, work: Option<Work>) -> Result<Submitted>;
 
     /// Changes the capability that a job requires; it keeps its age. A running attempt goes on.
     /// Returns false if the job is finished or unknown.
@@ -88,16 +94,34 @@ pub trait Queue: Send + Sync {
     /// The queued and running jobs, in the order of their ids.
     async fn unfinished(&self) -> Result<Vec<JobId>>;
 
-    /// Removes a finished job with its logs. Returns false if it is unfinished or unknown.
+    /// Removes a finished job with its logs and its holds. Returns false if it is unfinished or
+    /// unknown; an unknown one still loses the holds that were taken ahead of its submission.
     async fn forget(&self, id: JobId) -> Result<bool>;
 
     /// One entry for each lane and capability that has unfinished jobs, sorted.
     async fn depth(&self) -> Result<Vec<Depth>>;
 
-    /// Remembers `value` for `ttl`, for this tenant alone.
+    /// Remembers `value` for `ttl`, for this tenant alone. A memo that it replaces loses its holds,
+    /// and past [`Limits::max_memos`] those nearest to their end are dropped.
     async fn memo_put(&self, tenant: &str, key: &str, value: &[u8], ttl: Duration) -> Result<()>;
 
     async fn memo_get(&self, tenant: &str, key: &str) -> Result<Option<Vec<u8>>>;
+
+    /// Drops a memo with its holds, unless it has been replaced by another `value`.
+    async fn memo_remove(&self, tenant: &str, key: &str, value: &[u8]) -> Result<()>;
+
+    /// Keeps blobs from being deleted for as long as the holder lasts: all of them, or none. Take
+    /// the hold first, and only then store a blob or check that it is stored.
+    async fn hold(&self, holder: Holder<'_>, blobs: &[BlobId]) -> Result<Held>;
+
+    /// Counts as garbage those of these blobs that nothing holds.
+    async fn discard_unheld(&self, blobs: &[BlobId]) -> Result<()>;
+
+    /// Gives the caller up to `limit` blobs of the garbage to delete. Nobody can hold them until
+    /// [`Queue::deleted`], or until `period` has passed; then they are garbage again.
+    async fn condemn(&self, limit: u32, period: Duration) -> Result<Condemned>;
+
+    async fn deleted(&self, condemned: &Condemned) -> Result<()>;
 
     /// Lists a worker for `ttl`, replacing its earlier announcement.
     async fn announce(&self, name: &str, details: &[u8], ttl: Duration) -> Result<()>;
@@ -111,8 +135,8 @@ pub trait Queue: Send + Sync {
     /// with the same `owner`, which is only a label.
     async fn lease_numbers(&self, owner: &str, count: u32, ttl: Duration) -> Result<NumberLease>;
 
-    /// Extends the lease by its `ttl`. False means that it ran out and someone else may hold the
-    /// numbers: stop using them.
+    /// Extends the lease by its `ttl`, even if it ran out. False means that someone else has one of
+    /// its numbers by now: stop using them.
     async fn renew_numbers(&self, lease: &NumberLease) -> Result<bool>;
 
     async fn release_numbers(&self, lease: &NumberLease) -> Result<()>;

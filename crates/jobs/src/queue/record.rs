@@ -1,8 +1,10 @@
 //! A job as both stores keep it, and the status that is read from it.
 
+use std::time::Duration;
+
 use super::error::Result;
 use super::{Cancel, Claim, Lane, Lease, QueueError, State, Status};
-use crate::JobId;
+use crate::{BlobId, JobId};
 
 /// Times are Unix milliseconds.
 pub struct Record {
@@ -27,7 +29,7 @@ pub struct Record {
 
 /// Why a job failed or is waiting again. Stores keep this and not a sentence, so that both give
 /// the same one.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Cause {
     /// The worker reported that the job failed; the detail is its reason.
     Reported,
@@ -37,6 +39,8 @@ pub enum Cause {
     Lost,
     /// No worker claimed the job in time.
     Unclaimed,
+    /// It is in line behind a job of the same work; a status has that job's id as the detail.
+    Behind,
 }
 
 /// Where a waiting job stands.
@@ -96,6 +100,9 @@ impl Record {
                  or more of them, and submit it again",
                 self.requires
             ),
+            (Cause::Behind, _) => {
+                format!("waiting for run {detail}, which has the same inputs, to share its result")
+            }
         })
     }
 }
@@ -115,13 +122,16 @@ impl Cause {
             Self::Fault => "fault",
             Self::Lost => "lost",
             Self::Unclaimed => "unclaimed",
+            Self::Behind => "behind",
         }
     }
 }
 
 impl Claim {
-    pub(super) fn new(lease: Lease, tenant: String, payload: Vec<u8>) -> Self {
-        Self { id: lease.id, tenant, attempt: lease.attempt, payload, lease }
+    pub(super) fn new(lease: Lease, tenant: String, payload: Vec<u8>, waited_ms: i64) -> Self {
+        // The clock may have been set back.
+        let waited = Duration::from_millis(waited_ms.try_into().unwrap_or(0));
+        Self { id: lease.id, tenant, attempt: lease.attempt, payload, lease, waited }
     }
 }
 
@@ -148,6 +158,12 @@ impl Word for JobId {
     }
 }
 
+impl Word for BlobId {
+    fn from_word(word: &str) -> Option<Self> {
+        word.parse().ok()
+    }
+}
+
 impl Word for Lane {
     fn from_word(word: &str) -> Option<Self> {
         Self::ALL.into_iter().find(|lane| lane.as_str() == word)
@@ -164,7 +180,7 @@ impl Word for State {
 
 impl Word for Cause {
     fn from_word(word: &str) -> Option<Self> {
-        [Self::Reported, Self::Fault, Self::Lost, Self::Unclaimed]
+        [Self::Reported, Self::Fault, Self::Lost, Self::Unclaimed, Self::Behind]
             .into_iter()
             .find(|cause| cause.as_str() == word)
     }

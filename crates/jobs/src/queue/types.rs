@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::JobId;
+use crate::{BlobId, JobId};
 
 /// Lanes have separate slots, so a job that a caller waits on never queues behind annual runs.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -29,7 +29,7 @@ impl Lane {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum State {
-    /// Waiting for a worker, or for the pause before a retry to pass.
+    /// Waiting for a worker, for an identical job, or for the pause before a retry to pass.
     Queued,
     Running,
     Succeeded,
@@ -69,6 +69,14 @@ pub struct NewJob {
     /// The capability that a worker needs to claim it.
     pub requires: String,
     pub payload: Vec<u8>,
+}
+
+/// What a job has in common with identical ones.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Work {
+    pub key: String,
+    /// Whether the job waits for an earlier one. If not, later ones may still wait for it.
+    pub waits: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -111,7 +119,7 @@ pub struct Status {
     pub worker: Option<String>,
     pub progress: Option<Progress>,
     pub outcome: Option<Vec<u8>>,
-    /// Why the job failed, was cancelled or is waiting again.
+    /// Why the job failed or was cancelled, or what it waits for besides a worker.
     pub reason: Option<String>,
 }
 
@@ -133,6 +141,8 @@ pub struct Claim {
     pub attempt: u32,
     pub payload: Vec<u8>,
     pub lease: Lease,
+    /// Since the job was submitted or sent back, or since the identical job before it ended.
+    pub waited: Duration,
 }
 
 /// The right to write to one attempt at one job.
@@ -218,9 +228,37 @@ pub enum Cancel {
 pub struct Depth {
     pub lane: Lane,
     pub requires: String,
-    /// Includes jobs that are pausing before a retry.
+    /// Includes jobs that are pausing before a retry, or waiting for an identical one.
     pub waiting: u64,
     pub running: u64,
+}
+
+/// Who needs a blob.
+#[derive(Debug, Clone, Copy)]
+pub enum Holder<'a> {
+    /// A job, until it is forgotten. It may be submitted later, within [`super::Limits::time_to_submit`].
+    Job(JobId),
+    /// The same, on behalf of the job's worker. A full Redis does not refuse this.
+    Attempt(&'a Lease),
+    /// A memo, until it is replaced, removed or expires.
+    Memo { tenant: &'a str, key: &'a str },
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Held {
+    Yes,
+    /// One of the blobs is being deleted. Ask again shortly, and then store it anew.
+    BeingDeleted,
+    /// The attempt is superseded, or the memo is gone.
+    NoHolder,
+}
+
+/// Blobs that the caller is to delete.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Condemned {
+    pub blobs: Vec<BlobId>,
+    /// Unix milliseconds. It also tells this sentence from a later one on the same blob.
+    pub(crate) until: i64,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]

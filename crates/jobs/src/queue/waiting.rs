@@ -131,7 +131,7 @@ impl<S: Store> Drop for Poll<S> {
             if let Ok(Ok(Polled::Claimed(claim))) = task.await
                 && let Err(error) = store.finish(&claim.lease, Finish::HandBack).await
             {
-                tracing::warn!(job = %claim.id, %error, "the job waits for its lease to run out");
+                tracing::warn!(run_id = %claim.id, %error, "the job waits for its lease to run out");
             }
         });
     }

@@ -1,5 +1,6 @@
 //! A private store of either kind, and shorthand for common calls.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 use std::sync::Arc;
@@ -179,6 +180,8 @@ pub trait Shorthand {
     async fn end(&self, claim: &Claim, finish: Finish) -> State;
     /// Waits for a state.
     async fn until(&self, id: JobId, state: State) -> Status;
+    /// Condemns all the garbage, and reports it deleted.
+    async fn take_garbage(&self) -> BTreeSet<BlobId>;
 }
 
 impl Shorthand for Arc<dyn Queue> {
@@ -215,5 +218,11 @@ impl Shorthand for Arc<dyn Queue> {
             assert_ne!(status.revision, seen, "stuck before {state}: {status:?}");
         }
         status
+    }
+
+    async fn take_garbage(&self) -> BTreeSet<BlobId> {
+        let condemned = self.condemn(u32::MAX, LONG).await.unwrap();
+        self.deleted(&condemned).await.unwrap();
+        condemned.blobs.into_iter().collect()
     }
 }

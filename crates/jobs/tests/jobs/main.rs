@@ -6,4 +6,5 @@ mod contract;
 mod harness;
 mod measure;
 mod redis_faults;
+mod seaweed;
 mod sqlite_faults;

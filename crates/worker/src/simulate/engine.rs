@@ -34,7 +34,7 @@ pub(super) async fn run(
     directory.stage_bytes(&input, &model)?;
     task.stage(&directory, &files).await?;
 
-    let child = task.worker.sandbox.spawn(&directory, command.arg(&input)).await?;
+    let child = task.worker.spawn(&directory, command.arg(&input)).await?;
     let started = Instant::now();
     let ended = task.supervise("EnergyPlus", child, |line, report| {
         let now = started.elapsed();

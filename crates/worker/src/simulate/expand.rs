@@ -30,7 +30,7 @@ pub(super) async fn templates(
     // Without the dictionary it lets a misspelt choice through.
     directory.stage_file(ENERGYPLUS_IDD, &File::open(dictionary.join(ENERGYPLUS_IDD))?)?;
     let command = Command::new(programs.join("ExpandObjects")).readable(programs);
-    let child = task.worker.sandbox.spawn(&directory, command).await?;
+    let child = task.worker.spawn(&directory, command).await?;
     let code = task.supervise("ExpandObjects", child, |_, _| {}).await?;
     let expanded = read_output(&directory, "expanded.idf", MAX_MODEL_BYTES).filter(|_| code == 0);
     expanded.ok_or_else(|| {

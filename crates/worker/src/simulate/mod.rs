@@ -20,6 +20,14 @@ const WEATHER: &str = "in.epw";
 
 pub(crate) async fn run(task: &mut Task, job: Simulate) -> Result<(), Halt> {
     let (worker, inputs) = (task.worker.clone(), &job.inputs);
+    if job.use_cache
+        && let Some(earlier) = cache::SIMULATION.reuse(task, inputs).await?
+    {
+        task.reporter
+            .log(format!("Answered from the cache, with the result of run {}", earlier.job));
+        task.outcome = earlier;
+        return Ok(());
+    }
     task.time_limit =
         time_limit(job.timeout_seconds, worker.settings.work.sim_timeout_seconds.into());
     let engine =
@@ -59,7 +67,7 @@ pub(crate) async fn run(task: &mut Task, job: Simulate) -> Result<(), Halt> {
         prepared.model = expand::templates(task, &engine, prepared.model).await?;
     }
     engine::run(task, &engine, prepared).await?;
-    cache::SIMULATION.remember(&*worker.stores.queue, &task.tenant, inputs, &task.outcome).await;
+    cache::SIMULATION.remember(task, inputs, &task.outcome).await;
     Ok(())
 }
 

@@ -2,7 +2,7 @@
 
 use anyhow::Context;
 use bem_engines::SDK;
-use bem_jobs::spec::{File, Inputs, Outcome, Period, Simulate};
+use bem_jobs::spec::{File, Inputs, Outcome, Simulate};
 use serde::Deserialize;
 
 use super::WEATHER;
@@ -22,15 +22,16 @@ enum Reply {
 
 /// Returns the IDF, and the files that it may name.
 pub(super) async fn to_idf(task: &mut Task, job: &Simulate) -> Result<(File, Vec<File>), Halt> {
-    let queue = task.worker.stores.queue.clone();
-    // The period is set after translation.
-    let inputs = Inputs { period: Period::AsSaved, ..job.inputs.clone() };
-    let earlier = if job.use_cache { recall(task, &inputs).await? } else { None };
+    let inputs = &job.inputs;
+    let earlier = if job.use_cache { TRANSLATION.reuse(task, inputs).await? } else { None };
     let translation = match earlier {
-        Some(earlier) => earlier,
+        Some(earlier) => {
+            task.reporter.log(format!("Using the translation of run {}", earlier.job));
+            earlier
+        }
         None => {
-            let fresh = translate(task, &inputs).await?;
-            TRANSLATION.remember(&*queue, &task.tenant, &inputs, &fresh).await;
+            let fresh = translate(task, inputs).await?;
+            TRANSLATION.remember(task, inputs, &fresh).await;
             fresh
         }
     };
@@ -43,20 +44,6 @@ pub(super) async fn to_idf(task: &mut Task, job: &Simulate) -> Result<(File, Vec
         .ok_or_else(|| Halt::failed("The SDK wrote no IDF; get_run_logs has its messages."))?;
     task.outcome.concerns.extend(translation.concerns);
     Ok((idf, translation.files))
-}
-
-async fn recall(task: &Task, inputs: &Inputs) -> anyhow::Result<Option<Outcome>> {
-    let stores = &task.worker.stores;
-    let Some(earlier) = TRANSLATION.recall(&*stores.queue, &task.tenant, inputs).await? else {
-        return Ok(None);
-    };
-    for file in &earlier.files {
-        if !stores.blobs.contains(file.blob).await? {
-            return Ok(None);
-        }
-    }
-    task.reporter.log(format!("Using the translation of run {}", earlier.job));
-    Ok(Some(earlier))
 }
 
 async fn translate(task: &mut Task, inputs: &Inputs) -> Result<Outcome, Halt> {

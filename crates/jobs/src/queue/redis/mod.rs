@@ -14,14 +14,14 @@ use redis::{FromRedisValue, ToRedisArgs};
 
 use self::link::Link;
 use self::replies::{StatusReply, one_of, word};
-use self::scripts::optional;
+use self::scripts::{listed, optional};
 use super::error::Result;
 use super::input::{self, LogBatch, Report, millis};
 use super::signals::Signals;
 use super::types::*;
 use super::waiting::{self, Polled, Store};
 use super::{Limits, Queue, QueueError};
-use crate::JobId;
+use crate::{BlobId, JobId};
 
 /// Opens the queue at a `redis://` or `redis+unix://` URL.
 ///
@@ -67,11 +67,11 @@ impl Store for RedisQueue {
         let ClaimRequest { worker, lane, capabilities, lease } = request;
         let max_running = optional(self.limits.max_running(lane).map(|cap| cap.to_string()));
         let arguments = (&token, worker, lane.as_str(), millis(lease), max_running, capabilities);
-        type Job = (String, u32, String, Vec<u8>);
+        type Job = (String, u32, String, Vec<u8>, i64);
         match self.step::<(Option<Job>, Option<u64>)>("claim", arguments).await? {
-            (Some((id, attempt, tenant, payload)), _) => {
+            (Some((id, attempt, tenant, payload, waited_ms)), _) => {
                 let lease = Lease { id: word(&id)?, attempt, token };
-                Ok(Polled::Claimed(Claim::new(lease, tenant, payload)))
+                Ok(Polled::Claimed(Claim::new(lease, tenant, payload, waited_ms)))
             }
             (None, timer) => Ok(Polled::Empty { next_timer: timer.map(Duration::from_millis) }),
         }
@@ -80,12 +80,14 @@ impl Store for RedisQueue {
 
 #[async_trait]
 impl Queue for RedisQueue {
-    async fn submit(&self, job: NewJob) -> Result<Submitted> {
-        input::check_job(&job)?;
+    async fn submit_work(&self, job: NewJob, work: Option<Work>) -> Result<Submitted> {
+        input::check_job(&job, work.as_ref())?;
         let Limits { max_attempts, max_backlog, max_wait, .. } = self.limits;
         let max_wait = optional(max_wait.map(|wait| millis(wait).to_string()));
         let job = (job.id.to_string(), job.tenant, job.lane.as_str(), job.requires, job.payload);
-        let answer = self.step("submit", (job, max_attempts, max_backlog, max_wait)).await?;
+        let work =
+            (optional(work.as_ref().map(|work| &work.key)), work.is_some_and(|work| work.waits));
+        let answer = self.step("submit", (job, max_attempts, max_backlog, max_wait, work)).await?;
         let meanings = [
             ("created", Some(Submitted::Created)),
             ("known", Some(Submitted::AlreadyKnown)),
@@ -175,11 +177,43 @@ impl Queue for RedisQueue {
 
     async fn memo_put(&self, tenant: &str, key: &str, value: &[u8], ttl: Duration) -> Result<()> {
         input::check_memo(tenant, key, value)?;
-        self.step("memo_put", (tenant, key, value, millis(ttl))).await
+        self.step("memo_put", (tenant, key, value, millis(ttl), self.limits.max_memos)).await
     }
 
     async fn memo_get(&self, tenant: &str, key: &str) -> Result<Option<Vec<u8>>> {
         self.step("memo_get", (tenant, key)).await
+    }
+
+    async fn memo_remove(&self, tenant: &str, key: &str, value: &[u8]) -> Result<()> {
+        self.step("memo_remove", (tenant, key, value)).await
+    }
+
+    async fn hold(&self, holder: Holder<'_>, blobs: &[BlobId]) -> Result<Held> {
+        let (blobs, time_to_submit) = (listed(blobs), millis(self.limits.time_to_submit));
+        let answer = match holder {
+            Holder::Job(id) => {
+                self.step("hold_for_job", (id.to_string(), time_to_submit, blobs)).await
+            }
+            Holder::Attempt(lease) => self.step("hold_for_attempt", (fence(lease), blobs)).await,
+            Holder::Memo { tenant, key } => self.step("hold_for_memo", (tenant, key, blobs)).await,
+        };
+        let meanings =
+            [("held", Held::Yes), ("deleting", Held::BeingDeleted), ("nobody", Held::NoHolder)];
+        one_of(answer?, &meanings)
+    }
+
+    async fn discard_unheld(&self, blobs: &[BlobId]) -> Result<()> {
+        self.step("discard_unheld", listed(blobs)).await
+    }
+
+    async fn condemn(&self, limit: u32, period: Duration) -> Result<Condemned> {
+        let (blobs, until): (Vec<String>, _) =
+            self.step("condemn", (limit, millis(period))).await?;
+        Ok(Condemned { blobs: blobs.iter().map(|blob| word(blob)).collect::<Result<_>>()?, until })
+    }
+
+    async fn deleted(&self, condemned: &Condemned) -> Result<()> {
+        self.step("deleted", (condemned.until, listed(&condemned.blobs))).await
     }
 
     async fn announce(&self, name: &str, details: &[u8], ttl: Duration) -> Result<()> {
@@ -203,7 +237,7 @@ impl Queue for RedisQueue {
     }
 
     async fn renew_numbers(&self, lease: &NumberLease) -> Result<bool> {
-        self.step("renew_numbers", (&lease.holder, millis(lease.ttl))).await
+        self.step("renew_numbers", (&lease.holder, millis(lease.ttl), &lease.numbers)).await
     }
 
     async fn release_numbers(&self, lease: &NumberLease) -> Result<()> {

@@ -18,6 +18,9 @@ pub struct Job {
     pub lease_ms: i64,
     pub lease_due: i64,
     pub log_bytes: u64,
+    pub work: Option<String>,
+    pub max_wait_ms: Option<i64>,
+    pub waiting_since: i64,
 }
 
 impl Job {
@@ -34,6 +37,13 @@ impl Job {
     /// The job, if nobody has claimed it since this lease was given.
     pub fn last_claimed(step: &Step, lease: &Lease) -> Result<Option<Self>> {
         Ok(Self::find(step, lease.id)?.filter(|job| job.token.as_ref() == Some(&lease.token)))
+    }
+
+    /// The job that the others of the same work wait for, if there is one.
+    pub fn first_in_line(step: &Step, tenant: &str, work: Option<&str>) -> Result<Option<Self>> {
+        let sql = "SELECT * FROM jobs INDEXED BY lines_of_work
+                   WHERE tenant = ? AND work = ? AND ended IS NULL ORDER BY seq LIMIT 1";
+        step.first(sql, params![tenant, work], Self::from_row)
     }
 
     pub fn select(step: &Step, sql: &str, params: impl Params) -> Result<Vec<Self>> {
@@ -70,6 +80,9 @@ impl Job {
             lease_ms: row.get("lease_ms")?,
             lease_due: row.get("lease_due")?,
             log_bytes: row.get("log_bytes")?,
+            work: row.get("work")?,
+            max_wait_ms: row.get("max_wait_ms")?,
+            waiting_since: row.get("waiting_since")?,
         })
     }
 
@@ -77,12 +90,28 @@ impl Job {
     pub fn change(&mut self, step: &Step, edit: impl FnOnce(&mut Self)) -> Result<()> {
         self.count(step, -1)?;
         edit(self);
+        self.save(step)?;
+        if self.record.ended.is_some()
+            && let Some(mut heir) =
+                Self::first_in_line(step, &self.record.tenant, self.work.as_deref())?
+            && heir.record.cause == Some(Cause::Behind)
+        {
+            heir.count(step, -1)?;
+            heir.admit(step.now);
+            heir.record.revision += 1;
+            heir.save(step)?;
+        }
+        Ok(())
+    }
+
+    /// Writes a job that is not in the tallies, and adds it to them.
+    pub fn save(&self, step: &Step) -> Result<()> {
         let record = &self.record;
         step.execute(
             "UPDATE jobs SET requires = ?, state = ?, paused = ?, due = ?, revision = ?,
                  attempt = ?, cancel_requested = ?, token = ?, reported = ?, lease_ms = ?,
                  lease_due = ?, started = ?, ended = ?, worker = ?, progress = ?, cause = ?,
-                 detail = ?, outcome = ?
+                 detail = ?, outcome = ?, waiting_since = ?
              WHERE seq = ?",
             params![
                 record.requires,
@@ -103,6 +132,7 @@ impl Job {
                 record.cause.map(Cause::as_str),
                 record.detail,
                 record.outcome,
+                self.waiting_since,
                 self.seq,
             ],
         )?;
@@ -111,7 +141,7 @@ impl Job {
 
     /// Adds the job to the tallies (`sign` 1) or takes it out (-1). Its tenant has a turn for as
     /// long as it has a ready job.
-    pub fn count(&self, step: &Step, sign: i64) -> Result<()> {
+    fn count(&self, step: &Step, sign: i64) -> Result<()> {
         let Record { tenant, lane, requires, state, .. } = &self.record;
         step.signal();
         if state.is_finished() {
@@ -142,6 +172,12 @@ impl Job {
         step.execute(update_turns, [tenant, lane]).map(drop)
     }
 
+    /// From now on the job waits only for a worker.
+    pub fn admit(&mut self, now: i64) {
+        (self.paused, self.record.cause, self.waiting_since) = (false, None, now);
+        self.due = self.max_wait_ms.map(|wait| now + wait);
+    }
+
     pub fn enter(&mut self, state: State) {
         self.record.state = state;
         self.record.revision += 1;
@@ -162,6 +198,7 @@ impl Job {
         self.enter(State::Queued);
         (self.paused, self.due) = (backoff_ms.is_some(), backoff_ms.map(|pause| now + pause));
         (self.record.started, self.record.worker, self.record.progress) = (None, None, None);
+        self.waiting_since = now;
     }
 
     /// Follows an attempt that failed through no fault of the job with another, if one is left.

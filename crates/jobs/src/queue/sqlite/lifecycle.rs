@@ -5,13 +5,14 @@ use std::time::Duration;
 use rusqlite::{Result, params};
 
 use super::database::Step;
+use super::holds;
 use super::job::Job;
 use crate::JobId;
 use crate::queue::input::{Report, Verdict, millis};
 use crate::queue::record::Cause;
 use crate::queue::waiting::Polled;
 use crate::queue::{
-    Cancel, Claim, ClaimRequest, Finished, Heartbeat, Lease, Limits, NewJob, State, Submitted,
+    Cancel, Claim, ClaimRequest, Finished, Heartbeat, Lease, Limits, NewJob, State, Submitted, Work,
 };
 
 /// The jobs whose lease, backoff or time to wait has run out. A lease that ends further off than
@@ -48,7 +49,12 @@ pub fn sweep(step: &Step) -> Result<()> {
 }
 
 /// None if the tenant's backlog is full.
-pub fn submit(step: &Step, new: &NewJob, limits: &Limits) -> Result<Option<Submitted>> {
+pub fn submit(
+    step: &Step,
+    new: &NewJob,
+    work: Option<Work>,
+    limits: &Limits,
+) -> Result<Option<Submitted>> {
     sweep(step)?;
     if Job::find(step, new.id)?.is_some() {
         return Ok(Some(Submitted::AlreadyKnown));
@@ -58,17 +64,36 @@ pub fn submit(step: &Step, new: &NewJob, limits: &Limits) -> Result<Option<Submi
     if backlog >= limits.max_backlog {
         return Ok(None);
     }
-    let due = limits.max_wait.map(|wait| step.now + millis(wait));
-    let (id, lane) = (new.id.to_string(), new.lane.as_str());
-    for job in Job::select(
+    let taken =
+        Job::first_in_line(step, &new.tenant, work.as_ref().map(|work| &*work.key))?.is_some();
+    let work = work.filter(|work| work.waits || !taken).map(|work| work.key);
+    let (id, lane, max_wait_ms) =
+        (new.id.to_string(), new.lane.as_str(), limits.max_wait.map(millis));
+    for mut job in Job::select(
         step,
-        "INSERT INTO jobs (id, tenant, lane, requires, max_attempts, created, due)
-         VALUES (?, ?, ?, ?, ?, ?, ?) RETURNING *",
-        params![id, new.tenant, lane, new.requires, limits.max_attempts, step.now, due],
+        "INSERT INTO jobs (id, tenant, lane, requires, max_attempts, created, max_wait_ms, work)
+         VALUES (?, ?, ?, ?, ?, ?, ?, ?) RETURNING *",
+        params![
+            id,
+            new.tenant,
+            lane,
+            new.requires,
+            limits.max_attempts,
+            step.now,
+            max_wait_ms,
+            work
+        ],
     )? {
         step.execute("INSERT INTO payloads VALUES (?, ?)", params![job.seq, new.payload])?;
-        job.count(step, 1)?;
+        if taken && work.is_some() {
+            job.paused = true;
+            job.blame(Cause::Behind, None);
+        } else {
+            job.admit(step.now);
+        }
+        job.save(step)?;
     }
+    step.execute("DELETE FROM intended WHERE holder = ?", [id])?;
     Ok(Some(Submitted::Created))
 }
 
@@ -116,7 +141,7 @@ pub fn claim(
     )?;
     let payload = step.value("SELECT bytes FROM payloads WHERE job = ?", [job.seq])?;
     let lease = Lease { id: job.record.id, attempt: job.record.attempt, token };
-    Ok(Polled::Claimed(Claim::new(lease, job.record.tenant, payload)))
+    Ok(Polled::Claimed(Claim::new(lease, job.record.tenant, payload, step.now - job.waiting_since)))
 }
 
 /// The oldest job that the worker can run, of the first tenant in turn that has one and is below
@@ -209,8 +234,11 @@ pub fn cancel(step: &Step, id: JobId) -> Result<Cancel> {
 }
 
 pub fn forget(step: &Step, id: JobId) -> Result<bool> {
-    let sql = "DELETE FROM jobs WHERE id = ? AND ended IS NOT NULL";
-    let removed = step.execute(sql, [id.to_string()])? > 0;
+    if Job::find(step, id)?.is_some_and(|job| job.record.ended.is_none()) {
+        return Ok(false);
+    }
+    holds::release(step, &id.to_string())?;
+    let removed = step.execute("DELETE FROM jobs WHERE id = ?", [id.to_string()])? > 0;
     if removed {
         step.signal();
     }

@@ -2,6 +2,7 @@
 
 mod database;
 mod doorbell;
+mod holds;
 mod job;
 mod lifecycle;
 mod logs;
@@ -23,7 +24,7 @@ use super::signals::Signals;
 use super::types::*;
 use super::waiting::{self, Polled, Store};
 use super::{Limits, Queue, QueueError};
-use crate::JobId;
+use crate::{BlobId, JobId};
 
 /// Opens the embedded queue in a file on a local disk, creating the file and its folder if need
 /// be. Any number of processes may do so at once.
@@ -49,20 +50,20 @@ struct SqliteQueue {
 }
 
 /// What a transaction does.
-trait Work<T>: FnOnce(&Step) -> rusqlite::Result<T> + Send + 'static {}
-impl<T, F: FnOnce(&Step) -> rusqlite::Result<T> + Send + 'static> Work<T> for F {}
+trait Transaction<T>: FnOnce(&Step) -> rusqlite::Result<T> + Send + 'static {}
+impl<T, F: FnOnce(&Step) -> rusqlite::Result<T> + Send + 'static> Transaction<T> for F {}
 
 impl SqliteQueue {
-    async fn read<T: Send + 'static>(&self, work: impl Work<T>) -> Result<T> {
+    async fn read<T: Send + 'static>(&self, work: impl Transaction<T>) -> Result<T> {
         self.run(|database| database.read(work)).await
     }
 
-    async fn write<T: Send + 'static>(&self, work: impl Work<T>) -> Result<T> {
+    async fn write<T: Send + 'static>(&self, work: impl Transaction<T>) -> Result<T> {
         self.run(|database| database.write(work)).await
     }
 
     /// Reads jobs, taking the write lock first only if some are overdue.
-    async fn read_swept<T: Send + 'static>(&self, work: impl Work<T>) -> Result<T> {
+    async fn read_swept<T: Send + 'static>(&self, work: impl Transaction<T>) -> Result<T> {
         self.run(|database| {
             if !database.read(lifecycle::overdue)?.is_empty() {
                 database.write(lifecycle::sweep)?;
@@ -101,10 +102,11 @@ impl Store for SqliteQueue {
 
 #[async_trait]
 impl Queue for SqliteQueue {
-    async fn submit(&self, job: NewJob) -> Result<Submitted> {
-        input::check_job(&job)?;
+    async fn submit_work(&self, job: NewJob, work: Option<Work>) -> Result<Submitted> {
+        input::check_job(&job, work.as_ref())?;
         let limits = self.limits.clone();
-        let submitted = self.write(move |step| lifecycle::submit(step, &job, &limits)).await?;
+        let submitted =
+            self.write(move |step| lifecycle::submit(step, &job, work, &limits)).await?;
         submitted.ok_or(QueueError::BacklogFull { limit: self.limits.max_backlog })
     }
 
@@ -173,14 +175,51 @@ impl Queue for SqliteQueue {
 
     async fn memo_put(&self, tenant: &str, key: &str, value: &[u8], ttl: Duration) -> Result<()> {
         input::check_memo(tenant, key, value)?;
-        let (tenant, key, value) = (tenant.to_owned(), key.to_owned(), value.to_owned());
-        let ttl_ms = input::millis(ttl);
-        self.write(move |step| registry::memo_put(step, &tenant, &key, &value, ttl_ms)).await
+        let (memo, value) = (holds::memo(tenant, key), value.to_owned());
+        let (ttl_ms, max_memos) = (input::millis(ttl), self.limits.max_memos);
+        self.write(move |step| holds::memo_put(step, &memo, &value, ttl_ms, max_memos)).await
     }
 
     async fn memo_get(&self, tenant: &str, key: &str) -> Result<Option<Vec<u8>>> {
-        let (tenant, key) = (tenant.to_owned(), key.to_owned());
-        self.read(move |step| registry::memo_get(step, &tenant, &key)).await
+        let memo = holds::memo(tenant, key);
+        self.read(move |step| holds::memo_get(step, &memo)).await
+    }
+
+    async fn memo_remove(&self, tenant: &str, key: &str, value: &[u8]) -> Result<()> {
+        let (memo, value) = (holds::memo(tenant, key), value.to_owned());
+        self.write(move |step| holds::memo_remove(step, &memo, &value)).await
+    }
+
+    async fn hold(&self, holder: Holder<'_>, blobs: &[BlobId]) -> Result<Held> {
+        let blobs = blobs.to_owned();
+        match holder {
+            Holder::Job(id) => {
+                let time_to_submit = input::millis(self.limits.time_to_submit);
+                self.write(move |step| holds::for_job(step, id, time_to_submit, &blobs)).await
+            }
+            Holder::Attempt(lease) => {
+                let lease = lease.clone();
+                self.write(move |step| holds::for_attempt(step, &lease, &blobs)).await
+            }
+            Holder::Memo { tenant, key } => {
+                let memo = holds::memo(tenant, key);
+                self.write(move |step| holds::for_memo(step, &memo, &blobs)).await
+            }
+        }
+    }
+
+    async fn discard_unheld(&self, blobs: &[BlobId]) -> Result<()> {
+        let blobs = blobs.to_owned();
+        self.write(move |step| holds::discard_unheld(step, &blobs)).await
+    }
+
+    async fn condemn(&self, limit: u32, period: Duration) -> Result<Condemned> {
+        self.write(move |step| holds::condemn(step, limit, input::millis(period))).await
+    }
+
+    async fn deleted(&self, condemned: &Condemned) -> Result<()> {
+        let condemned = condemned.clone();
+        self.write(move |step| holds::deleted(step, &condemned)).await
     }
 
     async fn announce(&self, name: &str, details: &[u8], ttl: Duration) -> Result<()> {

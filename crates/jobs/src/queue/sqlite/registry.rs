@@ -1,4 +1,4 @@
-//! Entries that expire: memos, workers' announcements and leased numbers.
+//! Entries that expire: workers' announcements and leased numbers.
 
 use std::collections::HashSet;
 
@@ -7,17 +7,6 @@ use rusqlite::{Result, params};
 use super::database::Step;
 use crate::queue::input::millis;
 use crate::queue::{Announcement, NumberLease};
-
-pub fn memo_put(step: &Step, tenant: &str, key: &str, value: &[u8], ttl_ms: i64) -> Result<()> {
-    step.execute("DELETE FROM memos WHERE expires <= ?", [step.now])?;
-    let row = params![tenant, key, step.now + ttl_ms, value];
-    step.execute("REPLACE INTO memos VALUES (?, ?, ?, ?)", row).map(drop)
-}
-
-pub fn memo_get(step: &Step, tenant: &str, key: &str) -> Result<Option<Vec<u8>>> {
-    let sql = "SELECT value FROM memos WHERE tenant = ? AND key = ? AND expires > ?";
-    step.first(sql, params![tenant, key, step.now], |row| row.get(0))
-}
 
 pub fn announce(step: &Step, name: &str, details: &[u8], ttl_ms: i64) -> Result<()> {
     step.execute("DELETE FROM workers WHERE expires <= ?", [step.now])?;
@@ -35,22 +24,35 @@ pub fn workers(step: &Step) -> Result<Vec<Announcement>> {
     step.all(sql, [step.now], |row| Ok(Announcement { name: row.get(0)?, details: row.get(1)? }))
 }
 
-pub fn lease_numbers(step: &Step, mut lease: NumberLease, count: u32) -> Result<NumberLease> {
+fn taken_numbers(step: &Step) -> Result<HashSet<u32>> {
     step.execute("DELETE FROM numbers WHERE expires <= ?", [step.now])?;
-    let taken = step.all("SELECT number FROM numbers", [], |row| row.get(0))?;
-    let taken: HashSet<u32> = taken.into_iter().collect();
-    lease.numbers = (0..).filter(|number| !taken.contains(number)).take(count as usize).collect();
+    Ok(step.all("SELECT number FROM numbers", [], |row| row.get(0))?.into_iter().collect())
+}
+
+fn put_numbers(step: &Step, lease: &NumberLease) -> Result<()> {
     for number in &lease.numbers {
         let row = params![number, lease.holder, step.now + millis(lease.ttl)];
         step.execute("INSERT INTO numbers VALUES (?, ?, ?)", row)?;
     }
-    Ok(lease)
+    Ok(())
+}
+
+pub fn lease_numbers(step: &Step, mut lease: NumberLease, count: u32) -> Result<NumberLease> {
+    let taken = taken_numbers(step)?;
+    lease.numbers = (0..).filter(|number| !taken.contains(number)).take(count as usize).collect();
+    put_numbers(step, &lease).map(|()| lease)
 }
 
 pub fn renew_numbers(step: &Step, lease: &NumberLease) -> Result<bool> {
     let sql = "UPDATE numbers SET expires = ? WHERE holder = ?";
-    let renewed = step.execute(sql, params![step.now + millis(lease.ttl), lease.holder])?;
-    Ok(renewed == lease.numbers.len())
+    if step.execute(sql, params![step.now + millis(lease.ttl), lease.holder])? > 0 {
+        return Ok(true);
+    }
+    let taken = taken_numbers(step)?;
+    if lease.numbers.iter().any(|number| taken.contains(number)) {
+        return Ok(false);
+    }
+    put_numbers(step, lease).map(|()| true)
 }
 
 pub fn release_numbers(step: &Step, holder: &str) -> Result<()> {

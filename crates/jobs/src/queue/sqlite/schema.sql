@@ -7,7 +7,7 @@ CREATE TABLE jobs (
     lane TEXT NOT NULL,
     requires TEXT NOT NULL,
     state TEXT NOT NULL DEFAULT 'queued',
-    paused INTEGER NOT NULL DEFAULT 0,  -- queued, but in backoff
+    paused INTEGER NOT NULL DEFAULT 0,  -- queued, but in backoff or behind a job of the same work
     due INTEGER,                        -- end of the backoff, or of the time to wait
     revision INTEGER NOT NULL DEFAULT 1,
     attempt INTEGER NOT NULL DEFAULT 0,
@@ -25,11 +25,15 @@ CREATE TABLE jobs (
     cause TEXT,
     detail TEXT,
     log_bytes INTEGER NOT NULL DEFAULT 0,
+    work TEXT,
+    max_wait_ms INTEGER,
+    waiting_since INTEGER NOT NULL DEFAULT 0,
     outcome BLOB
 ) STRICT;
 CREATE INDEX ready_jobs ON jobs (lane, tenant, requires) WHERE state = 'queued' AND paused = 0;
 CREATE INDEX running_jobs ON jobs (lane) WHERE state = 'running';
 CREATE INDEX timed_jobs ON jobs (due) WHERE due IS NOT NULL;
+CREATE INDEX lines_of_work ON jobs (tenant, work) WHERE work IS NOT NULL AND ended IS NULL;
 CREATE INDEX finished_jobs ON jobs (id) WHERE ended IS NOT NULL;
 
 -- Apart from jobs, whose rows are rewritten with every heartbeat.
@@ -47,7 +51,7 @@ CREATE TABLE log_lines (
     PRIMARY KEY (job, stream, number)
 ) STRICT, WITHOUT ROWID;
 
--- Unfinished jobs, counted so that no call has to. Ready jobs are the waiting ones not in backoff.
+-- Unfinished jobs, counted so that no call has to. Ready jobs are the waiting ones not paused.
 CREATE TABLE tallies (
     tenant TEXT NOT NULL,
     lane TEXT NOT NULL,
@@ -67,14 +71,32 @@ CREATE TABLE turns (
 ) STRICT;
 CREATE INDEX turns_in_order ON turns (lane, turn);
 
+-- A holder is a job's id, or a memo's tenant and key as a JSON array.
 CREATE TABLE memos (
-    tenant TEXT NOT NULL,
-    key TEXT NOT NULL,
+    holder TEXT PRIMARY KEY,
     expires INTEGER NOT NULL,
-    value BLOB NOT NULL,
-    PRIMARY KEY (tenant, key)
+    value BLOB NOT NULL
 ) STRICT;
 CREATE INDEX memos_by_expiry ON memos (expires);
+
+-- Jobs that hold blobs and are not yet submitted.
+CREATE TABLE intended (
+    holder TEXT PRIMARY KEY,
+    expires INTEGER NOT NULL
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE holds (
+    holder TEXT NOT NULL,
+    blob TEXT NOT NULL,
+    PRIMARY KEY (holder, blob)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX holds_by_blob ON holds (blob);
+
+-- Blobs that nothing holds.
+CREATE TABLE garbage (
+    blob TEXT PRIMARY KEY,
+    condemned_until INTEGER NOT NULL DEFAULT 0
+) STRICT, WITHOUT ROWID;
 
 CREATE TABLE workers (
     name TEXT PRIMARY KEY,

@@ -5,11 +5,15 @@ use rusqlite::{Result, params};
 use super::database::{Step, Stored};
 use super::job::Job;
 use crate::JobId;
-use crate::queue::record::{Place, Record};
+use crate::queue::record::{Cause, Place, Record};
 use crate::queue::{Depth, State};
 
 pub fn status(step: &Step, id: JobId) -> Result<Option<(Record, Option<Place>)>> {
-    let Some(job) = Job::find(step, id)? else { return Ok(None) };
+    let Some(mut job) = Job::find(step, id)? else { return Ok(None) };
+    if job.record.cause == Some(Cause::Behind) {
+        let first = Job::first_in_line(step, &job.record.tenant, job.work.as_deref())?;
+        job.record.detail = first.map(|first| first.record.id.to_string());
+    }
     let place = if job.record.state == State::Queued { place(step, &job)? } else { None };
     Ok(Some((job.record, place)))
 }

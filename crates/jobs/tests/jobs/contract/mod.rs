@@ -21,6 +21,7 @@ macro_rules! on_both_stores {
     )*};
 }
 
+mod holds;
 mod leases;
 mod lifecycle;
 mod logs;

@@ -1,6 +1,6 @@
 //! Seeded random calls, each compared with a plain model of the contract.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use bem_jobs::*;
@@ -28,8 +28,9 @@ on_both_stores! {
         for seed in 0..4 {
             println!("seed {seed}");
             let (queue, rng) = (queue.clone(), Rng::with_seed(seed));
-            let mut run = Run { queue, rng, jobs: BTreeMap::new(), turns: vec![], leases: vec![] };
-            for _ in 0..400 {
+            let (jobs, turns, leases, memos, stored) = Default::default();
+            let mut run = Run { queue, rng, jobs, turns, leases, memos, stored };
+            for _ in 0..600 {
                 run.step().await;
             }
             run.clear().await;
@@ -48,11 +49,15 @@ struct Job {
     lease: Option<Lease>,
     reported: Option<State>,
     log_lines: u64,
+    work: Option<String>,
+    /// Whom it waits for.
+    behind: Option<JobId>,
+    holds: BTreeSet<BlobId>,
 }
 
 impl Job {
     fn is_ready(&self) -> bool {
-        self.state == State::Queued && !self.paused
+        self.state == State::Queued && !self.paused && self.behind.is_none()
     }
 
     fn enter(&mut self, state: State) {
@@ -73,21 +78,30 @@ struct Run {
     turns: Vec<(Lane, String)>,
     /// Every lease ever given, most of them stale.
     leases: Vec<Lease>,
+    /// The value and the holds of each tenant's one memo.
+    memos: BTreeMap<&'static str, (u8, BTreeSet<BlobId>)>,
+    /// The blobs that the queue has heard of since they were last deleted.
+    stored: BTreeSet<BlobId>,
 }
 
 impl Run {
     async fn step(&mut self) {
         let id = self.rng.choice(self.jobs.keys().copied()).unwrap_or_else(JobId::new);
         let lease = self.rng.choice(self.leases.iter().rev().take(6)).cloned();
-        match (self.rng.u8(..20), lease) {
+        match (self.rng.u8(..28), lease) {
             (0..5, _) => self.submit().await,
             (5..10, _) => self.claim().await,
             (10..14, Some(lease)) => self.finish(&lease).await,
             (14, Some(lease)) => self.write(&lease).await,
             (15 | 16, _) => self.cancel(id).await,
             (17, _) => self.reroute(id).await,
+            (20 | 21, _) => self.hold_for_job(id).await,
+            (22 | 23, Some(lease)) => self.hold_for_attempt(&lease).await,
+            (24 | 25, _) => self.change_memo().await,
+            (26 | 27, _) => self.collect().await,
             _ => self.forget(id).await,
         }
+        self.update_lines();
         self.update_turns(None);
         self.compare(id).await;
     }
@@ -98,12 +112,17 @@ impl Run {
             requires: self.rng.choice(CAPABILITIES).unwrap().into(),
             ..job(self.rng.choice(TENANTS).unwrap())
         };
-        let answer = self.queue.submit(new.clone()).await;
+        let (key, waits) = (self.rng.choice(["b:c", "c"]).unwrap().into(), self.rng.u8(..4) > 0);
+        let work = self.rng.bool().then_some(Work { key, waits });
+        let answer = self.queue.submit_work(new.clone(), work.clone()).await;
         let backlog = self.count(|job| job.new.tenant == new.tenant && job.state == State::Queued);
         if backlog >= MAX_BACKLOG {
             return assert!(matches!(answer, Err(QueueError::BacklogFull { .. })));
         }
         assert_eq!(answer.unwrap(), Submitted::Created);
+        let work =
+            work.filter(|work| work.waits || self.first_in_line(&new.tenant, &work.key).is_none());
+        let behind = work.as_ref().and_then(|work| self.first_in_line(&new.tenant, &work.key));
         let job = Job {
             new,
             state: State::Queued,
@@ -114,6 +133,9 @@ impl Run {
             lease: None,
             reported: None,
             log_lines: 0,
+            work: work.map(|work| work.key),
+            behind,
+            holds: BTreeSet::new(),
         };
         self.jobs.insert(job.new.id, job);
     }
@@ -223,6 +245,79 @@ impl Run {
         self.jobs.retain(|&other, _| !finished || other != id);
     }
 
+    fn some_blobs(&mut self) -> Vec<BlobId> {
+        (0..self.rng.u8(..3)).map(|_| BlobId::of(&[self.rng.u8(..12)])).collect()
+    }
+
+    /// Half of the time for a job that is then dropped unsubmitted.
+    async fn hold_for_job(&mut self, id: JobId) {
+        let (id, blobs) = (if self.rng.bool() { id } else { JobId::new() }, self.some_blobs());
+        assert_eq!(self.queue.hold(Holder::Job(id), &blobs).await.unwrap(), Held::Yes);
+        self.stored.extend(&blobs);
+        match self.jobs.get_mut(&id) {
+            Some(job) => job.holds.extend(blobs),
+            None => self.forget(id).await,
+        }
+    }
+
+    async fn hold_for_attempt(&mut self, lease: &Lease) {
+        let blobs = self.some_blobs();
+        let held = self.queue.hold(Holder::Attempt(lease), &blobs).await.unwrap();
+        let Some(job) = self.last_claimed(lease).filter(|job| job.state == State::Running) else {
+            return assert_eq!(held, Held::NoHolder);
+        };
+        assert_eq!(held, Held::Yes);
+        job.holds.extend(&blobs);
+        self.stored.extend(blobs);
+    }
+
+    async fn change_memo(&mut self) {
+        let (tenant, value) = (self.rng.choice(TENANTS).unwrap(), self.rng.u8(..2));
+        if self.rng.bool() {
+            self.queue.memo_put(tenant, "key", &[value], LONG).await.unwrap();
+            self.memos.insert(tenant, (value, BTreeSet::new()));
+        } else {
+            self.queue.memo_remove(tenant, "key", &[value]).await.unwrap();
+            self.memos.retain(|&other, memo| (other, memo.0) != (tenant, value));
+        }
+        let blobs = self.some_blobs();
+        let held = self.queue.hold(Holder::Memo { tenant, key: "key" }, &blobs).await.unwrap();
+        let Some((_, holds)) = self.memos.get_mut(tenant) else {
+            return assert_eq!(held, Held::NoHolder);
+        };
+        holds.extend(&blobs);
+        self.stored.extend(blobs);
+    }
+
+    async fn collect(&mut self) {
+        let listed = self.some_blobs();
+        self.queue.discard_unheld(&listed).await.unwrap();
+        self.stored.extend(listed);
+        let holds = self.jobs.values().map(|job| &job.holds);
+        let held =
+            holds.chain(self.memos.values().map(|memo| &memo.1)).flatten().copied().collect();
+        assert_eq!(self.queue.take_garbage().await, &self.stored - &held);
+        self.stored = held;
+    }
+
+    fn first_in_line(&self, tenant: &str, work: &str) -> Option<JobId> {
+        let same = |job: &&Job| job.new.tenant == tenant && job.work.as_deref() == Some(work);
+        self.jobs.values().filter(same).find(|job| !job.state.is_finished()).map(|job| job.new.id)
+    }
+
+    /// A job that has come to the front of its line waits no longer.
+    fn update_lines(&mut self) {
+        for id in Vec::from_iter(self.jobs.keys().copied()) {
+            let job = &self.jobs[&id];
+            if job.behind.is_some() && job.state == State::Queued {
+                let first = self.first_in_line(&job.new.tenant, job.work.as_ref().unwrap());
+                let job = self.jobs.get_mut(&id).unwrap();
+                job.behind = first.filter(|&first| first != id);
+                job.revision += u64::from(job.behind.is_none());
+            }
+        }
+    }
+
     /// Tenants with no ready job (but for `moving`) leave the rotation; new ones join at its end.
     fn update_turns(&mut self, moving: Option<JobId>) {
         let ready = self.jobs.values().filter(|job| job.is_ready() && Some(job.new.id) != moving);
@@ -237,11 +332,16 @@ impl Run {
 
     async fn compare(&self, id: JobId) {
         let found = self.queue.status(id).await.unwrap();
+        let reason = found.as_ref().and_then(|status| status.reason.clone()).unwrap_or_default();
         let found = found.map(|s| (s.state, s.attempt, s.revision, s.cancel_requested, s.requires));
         let job = self.jobs.get(&id);
         let expected = job
             .map(|j| (j.state, j.attempt, j.revision, j.cancel_requested, j.new.requires.clone()));
         assert_eq!(found, expected);
+        match job.filter(|job| job.state == State::Queued).and_then(|job| job.behind) {
+            Some(first) => assert_mentions(reason, &["waiting for", &first.to_string()]),
+            None => assert!(!reason.contains("waiting for"), "{reason}"),
+        }
         let log = self.queue.logs(id, "out", 0, 0).await.unwrap();
         assert_eq!(log.total, job.map_or(0, |job| job.log_lines));
 
@@ -267,6 +367,10 @@ impl Run {
             }
             self.forget(id).await;
         }
+        for (tenant, (value, _)) in std::mem::take(&mut self.memos) {
+            self.queue.memo_remove(tenant, "key", &[value]).await.unwrap();
+        }
+        self.collect().await;
     }
 
     fn last_claimed(&mut self, lease: &Lease) -> Option<&mut Job> {

@@ -62,6 +62,10 @@ on_both_stores! {
         assert!(!queue.renew_numbers(&lapsed).await.unwrap());
         queue.release_numbers(&lapsed).await.unwrap();
         assert!(queue.renew_numbers(&heir).await.unwrap());
+        // With nobody in the way, a lease that was taken back gets its own numbers again.
+        queue.release_numbers(&heir).await.unwrap();
+        assert!(queue.renew_numbers(&lapsed).await.unwrap());
+        assert!(!queue.renew_numbers(&heir).await.unwrap());
         assert_mentions(queue.lease_numbers("d", u32::MAX, LONG).await.unwrap_err(), &["4096"]);
     }
 }

@@ -55,4 +55,20 @@ on_both_stores! {
         assert!(queue.reroute(stranded, "engine").await.unwrap());
         assert_eq!(queue.take(LONG).await.id, stranded);
     }
+
+    async fn a_job_waits_for_an_identical_one_and_its_time_to_wait_starts_after_it(store) {
+        let queue = store.open().await;
+        let impatient = store.open_with(Limits { max_wait: Some(ms(1)), ..Limits::default() }).await;
+        let work = || Some(Work { key: "same".into(), waits: true });
+        let (first, second) = (job("ann"), job("ann"));
+        queue.submit_work(first.clone(), work()).await.unwrap();
+        impatient.submit_work(second.clone(), work()).await.unwrap();
+        tokio::time::sleep(ms(10)).await;
+        let claim = queue.take(LONG).await;
+        assert!(claim.waited >= ms(9) && claim.waited < LONG);
+        assert_eq!(queue.try_take().await, None);
+        assert_mentions(queue.get(second.id).await.reason.unwrap(), &["waiting for", &first.id.to_string()]);
+        queue.end(&claim, success()).await;
+        assert_mentions(queue.until(second.id, State::Failed).await.reason.unwrap(), &["time to wait"]);
+    }
 }

@@ -4,7 +4,8 @@
 local FIELDS = {
   'seq', 'tenant', 'lane', 'requires', 'state', 'paused', 'due', 'revision', 'attempt',
   'max_attempts', 'cancel_requested', 'token', 'reported', 'lease_ms', 'server', 'created',
-  'started', 'ended', 'worker', 'progress', 'cause', 'detail', 'log_bytes',
+  'started', 'ended', 'worker', 'progress', 'cause', 'detail', 'log_bytes', 'work',
+  'max_wait_ms', 'waiting_since',
 }
 
 local function find(id)
@@ -67,6 +68,24 @@ local function count(job, sign)
   end
 end
 
+-- The job that the others of the same work wait for, if there is one.
+local function first_in_line(job)
+  local line = work_key(job.tenant, job.work)
+  while true do
+    local id = call('ZRANGE', line, 0, 0)[1]
+    local first = id and find(id)
+    if first or not id then return first end
+    -- Evicted or deleted by hand.
+    call('ZREM', line, id)
+  end
+end
+
+-- From now on the job waits only for a worker.
+local function admit(job)
+  job.paused, job.cause, job.waiting_since = false, false, now
+  job.due = job.max_wait_ms and now + job.max_wait_ms
+end
+
 -- Every change of state, capability or backoff goes through here.
 local function change(job, edit)
   count(job, -1)
@@ -76,6 +95,15 @@ local function change(job, edit)
   signal(job.id)
   -- A job that stops running may bring its tenant back under the cap.
   if job.state ~= 'running' then signal(job.lane) end
+  if not (job.ended and job.work) then return end
+  call('ZREM', work_key(job.tenant, job.work), job.id)
+  local heir = first_in_line(job)
+  if heir and heir.cause == 'behind' then
+    change(heir, function()
+      admit(heir)
+      heir.revision = heir.revision + 1
+    end)
+  end
 end
 
 local function enter(job, state)
@@ -92,7 +120,7 @@ end
 local function requeue(job, backoff_ms)
   if job.cancel_requested then return conclude(job, 'cancelled') end
   enter(job, 'queued')
-  job.started, job.worker, job.progress = false, false, false
+  job.started, job.worker, job.progress, job.waiting_since = false, false, false, now
   if backoff_ms then job.paused, job.due = 1, now + backoff_ms end
 end
 

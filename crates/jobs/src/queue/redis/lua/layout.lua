@@ -17,7 +17,11 @@ local CLAIMS = 'bem:claims'         -- hash: lease token to id, for running jobs
 local TALLIES = 'bem:tallies'       -- hash: counts by tenant, named by the three functions below
 local DEPTHS = 'bem:depths'         -- hash: counts named by depth_field
 local WORKERS = 'bem:workers'       -- expiring hash: name to details
-local NUMBERS = 'bem:numbers'       -- expiring hash: holder to its numbers
+local NUMBERS = 'bem:numbers'       -- expiring hash: holder to its lease, as JSON
+local MEMOS = 'bem:memos'           -- sorted set: a memo's key by its end
+local INTENDED = 'bem:intended'     -- sorted set: key of a job not yet submitted, by the end of its holds
+local HELD = 'bem:held'             -- hash: blob to the number of its holders
+local GARBAGE = 'bem:garbage'       -- sorted set: unheld blob by the end of its sentence, or 0
 
 local function backlog_field(tenant) return 'waiting:' .. tenant end
 local function ready_field(lane, tenant) return 'ready:' .. lane .. ':' .. tenant end
@@ -33,6 +37,12 @@ local function streams_key(id) return 'bem:streams:' .. id end -- hash: stream t
 local function log_key(id, stream) return 'bem:log:' .. id .. ':' .. stream end -- list
 local function memo_key(tenant, key) return 'bem:memo:' .. pair(tenant, key) end -- string
 local function expiry_key(hash) return hash .. ':expiry' end   -- sorted set: field by its end
+
+-- Set: the blobs that a job or a memo holds, given its key.
+local function holds_key(holder) return 'bem:holds:' .. holder end
+
+-- Sorted set: ids of the unfinished jobs of the same work, in the order of submission.
+local function work_key(tenant, work) return 'bem:work:' .. pair(tenant, work) end
 
 -- Sorted set: the tenants that have a ready job, in the order of their turns.
 local function turns_key(lane) return 'bem:turns:' .. lane end

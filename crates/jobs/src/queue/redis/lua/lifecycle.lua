@@ -33,16 +33,22 @@ end
 
 local function tallied(field) return tonumber(call('HGET', TALLIES, field)) or 0 end
 
-function steps.submit(id, tenant, lane, requires, payload, max_attempts, max_backlog, max_wait_ms)
+function steps.submit(
+  id, tenant, lane, requires, payload, max_attempts, max_backlog, max_wait_ms, work, waits
+)
   sweep()
   if call('EXISTS', job_key(id)) == 1 then return 'known' end
   if tallied(backlog_field(tenant)) >= tonumber(max_backlog) then return 'full' end
-  max_wait_ms = optional(max_wait_ms)
   local job = {
     id = id, seq = call('INCR', SEQUENCE), tenant = tenant, lane = lane, requires = requires,
     state = 'queued', revision = 1, attempt = 0, max_attempts = max_attempts, created = now,
-    due = max_wait_ms and now + max_wait_ms, log_bytes = 0,
+    max_wait_ms = optional(max_wait_ms), work = optional(work), log_bytes = 0,
   }
+  local behind = job.work and first_in_line(job)
+  if behind and waits == '0' then behind, job.work = false, false end
+  if behind then job.paused, job.cause = 1, 'behind' else admit(job) end
+  if job.work then call('ZADD', work_key(tenant, job.work), job.seq, id) end
+  call('ZREM', INTENDED, job_key(id))
   call('SET', payload_key(id), payload)
   save(job)
   count(job, 1)
@@ -117,7 +123,8 @@ function steps.claim(token, worker, lane, lease_ms, max_running, ...)
     end)
     call('ZADD', turns_key(lane), 'XX', call('INCR', SEQUENCE), job.tenant)
   end
-  return {{job.id, job.attempt, job.tenant, call('GET', payload_key(job.id)) or ''}, false}
+  local payload = call('GET', payload_key(job.id)) or ''
+  return {{job.id, job.attempt, job.tenant, payload, job.started - job.waiting_since}, false}
 end
 
 function steps.heartbeat(id, token, progress)
@@ -172,6 +179,8 @@ function steps.cancel(id)
 end
 
 function steps.forget(id)
+  if call('SISMEMBER', UNFINISHED, id) == 1 then return 0 end
+  release(job_key(id))
   if call('SREM', FINISHED, id) == 0 then return 0 end
   for _, stream in ipairs(call('HKEYS', streams_key(id))) do call('UNLINK', log_key(id, stream)) end
   call('UNLINK', job_key(id), payload_key(id), streams_key(id))

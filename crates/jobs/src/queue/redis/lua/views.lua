@@ -12,7 +12,12 @@ function steps.status(id)
     call('ZCARD', turns),
     call('HGET', DEPTHS, depth_field(job)),
   }
-  return {call('HGETALL', job_key(id)), place}
+  local fields = call('HGETALL', job_key(id))
+  if job.cause == 'behind' and not job.ended then
+    table.insert(fields, 'detail')
+    table.insert(fields, first_in_line(job).id)
+  end
+  return {fields, place}
 end
 
 function steps.finished()
