@@ -1,6 +1,9 @@
 //! The files that a model names.
 
 use bem_document::{Document, Error, ObjectId};
+use bem_weather::Epw;
+
+use crate::schedule_file::readers;
 
 /// Where companion files lie, relative to the engine's working folder.
 const FILES_FOLDER: &str = "files";
@@ -34,6 +37,8 @@ pub struct FileReference {
     pub path: String,
     /// The object, as a message names it.
     pub named_by: String,
+    /// The `Schedule:File` objects that read it as a table.
+    pub schedules: Vec<ObjectId>,
     id: ObjectId,
     /// `None` for a Python module, which is found by its name and so cannot be pointed elsewhere.
     field: Option<&'static str>,
@@ -67,7 +72,15 @@ pub fn file_references(model: &Document) -> Vec<FileReference> {
                 (type_name == "Construction:WindowDataFile").then(|| "Window5DataFile.dat".into());
             let Some(written) = object.get(field).or(default) else { continue };
             let (path, named_by) = (plain_path(&written), object.to_string());
-            references.push(FileReference { path, named_by, id: object.id, field: Some(field) });
+            let is_table = !path.to_ascii_lowercase().ends_with("json");
+            let schedules = if is_table { readers(model, object.id) } else { Vec::new() };
+            references.push(FileReference {
+                path,
+                named_by,
+                schedules,
+                id: object.id,
+                field: Some(field),
+            });
         }
     }
     for plugin in model.of_type("PythonPlugin:Instance") {
@@ -75,6 +88,7 @@ pub fn file_references(model: &Document) -> Vec<FileReference> {
         references.push(FileReference {
             path,
             named_by: plugin.to_string(),
+            schedules: Vec::new(),
             id: plugin.id,
             field: None,
         });
@@ -85,6 +99,16 @@ pub fn file_references(model: &Document) -> Vec<FileReference> {
 /// The weather file that an OSM names. The other formats name none.
 pub fn weather_reference(model: &Document) -> Option<String> {
     Some(plain_path(&model.first("OS:WeatherFile")?.get("url")?))
+}
+
+/// Whether the weather is for the place that an OSM records with its weather file's name.
+pub fn is_the_models_station(model: &Document, weather: &Epw) -> bool {
+    let agrees = |field, degrees: f64| {
+        let recorded =
+            model.first("OS:WeatherFile").and_then(|file| file.get(field)?.parse::<f64>().ok());
+        recorded.is_some_and(|recorded| (recorded - degrees).abs() < 0.05)
+    };
+    agrees("latitude", weather.location.latitude) && agrees("longitude", weather.location.longitude)
 }
 
 fn plain_path(written: &str) -> String {

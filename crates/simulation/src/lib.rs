@@ -9,12 +9,16 @@ mod osm;
 mod outputs;
 mod period;
 mod progress;
+mod schedule_file;
 mod source;
 
-pub use files::{FILE_FIELDS, FileReference, file_references, weather_reference};
+pub use files::{
+    FILE_FIELDS, FileReference, file_references, is_the_models_station, weather_reference,
+};
 pub use needs::{Needs, Refusal};
 pub use osm::{dangling_references, osm_outline};
 pub use outputs::request_outputs;
 pub use period::{Period, set_period, weather_notes};
 pub use progress::{EngineProgress, Stage};
+pub use schedule_file::{ScheduleError, Tidied, tidy_schedule_file};
 pub use source::as_the_engines_read;

@@ -23,6 +23,12 @@ pub enum Refusal {
          IDF, or model the ground with Foundation:Kiva"
     )]
     GroundPreprocessor,
+    #[error(
+        "the weather file has {0} days, of several years, and the engine would take the first \
+         whatever the model's year. Cut the file to one year, or give each RunPeriod of an IDF its \
+         years and set Treat Weather as Actual"
+    )]
+    SeveralYears(u32),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -74,12 +80,22 @@ impl Needs {
         })
     }
 
-    pub fn check_weather(period: Period, weather: &Epw) -> Result<(), Refusal> {
+    pub fn check_weather(model: &Document, period: Period, weather: &Epw) -> Result<(), Refusal> {
         if period == Period::Annual && weather.days < 365 {
             return Err(Refusal::PartYearWeather {
                 days: weather.days,
                 first_day: weather.first_day,
             });
+        }
+        let is_actual = |period: bem_document::Object| {
+            let actual = period.get("treat_weather_as_actual");
+            period.get("begin_year").is_some()
+                && actual.is_some_and(|actual| actual.eq_ignore_ascii_case("yes"))
+        };
+        let chooses_its_years =
+            model.first("RunPeriod").is_some() && model.of_type("RunPeriod").all(is_actual);
+        if weather.days > 366 && !chooses_its_years {
+            return Err(Refusal::SeveralYears(weather.days));
         }
         Ok(())
     }

@@ -93,7 +93,7 @@ fn weekday_on(date: MonthDay, period: Object) -> Option<&'static str> {
     Some(WEEKDAYS[(stated + 7 - days_back % 7) % 7])
 }
 
-fn year(period: Object, field: &str) -> Option<u16> {
+pub(crate) fn year(period: Object, field: &str) -> Option<u16> {
     period.get(field)?.trim_end_matches(".0").parse().ok()
 }
 

@@ -5,7 +5,7 @@ use std::time::Duration;
 use bem_document::Document;
 use bem_weather::MonthDay;
 
-use crate::period::{dates, weather_periods};
+use crate::period::{dates, weather_periods, year};
 
 /// The shares of a typical annual run that pass before its first day and after its last.
 const BEFORE: f64 = 0.10;
@@ -49,7 +49,11 @@ impl EngineProgress {
         let periods = weather_periods(model).filter_map(|period| {
             let (first, last) = dates(period)?;
             let name = period.get("name").unwrap_or_default().to_ascii_uppercase();
-            Some((name, first.days_until(last) + 1))
+            let years = year(period, "end_year").zip(year(period, "begin_year"));
+            let more_years = years.map_or(0, |(end, begin)| {
+                end.saturating_sub(begin).saturating_sub((last < first).into())
+            });
+            Some((name, first.days_until(last) + 1 + 365 * u32::from(more_years)))
         });
         Self {
             periods: periods.collect(),

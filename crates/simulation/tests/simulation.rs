@@ -20,7 +20,10 @@ fn idf(text: &str) -> Document {
             "SimulationControl",
             "Run Simulation for Sizing Periods,Run Simulation for Weather File Run Periods",
         ),
-        object("Schedule:File", "Name,File Name"),
+        object(
+            "Schedule:File",
+            "Name,File Name,Column Number,Rows to Skip at Top,Column Separator,Minutes per Item",
+        ),
     ];
     Document::parse(text.into(), Format::Idf, Arc::new(Schema::from_idd(&idd.concat()).unwrap()))
         .unwrap()
@@ -29,7 +32,15 @@ fn idf(text: &str) -> Document {
 fn weather(first_day: (u8, u8), leap_year: Option<u16>) -> Epw {
     let location = Location { city: "Testville".into(), latitude: 0.0, longitude: 0.0 };
     let first_day = MonthDay::new(first_day.0, first_day.1).unwrap();
-    Epw { location, records_per_hour: 1, first_day, days: 365, leap_year, bytes: Vec::new() }
+    Epw {
+        location,
+        records_per_hour: 1,
+        first_day,
+        days: 365,
+        leap_year,
+        gaps: Default::default(),
+        bytes: Vec::new(),
+    }
 }
 
 #[test]
@@ -112,4 +123,61 @@ fn progress_follows_the_days_of_all_run_periods() {
         ("reporting", 97.0, Some(1)),
     ];
     assert_eq!(seen, expected);
+}
+
+/// The data as the engine would get it, for a schedule with these fields after its file's name.
+fn tidied(fields: &str, data: &str) -> Result<String, String> {
+    let mut model = idf(&format!("Schedule:File,s,s.csv,{fields};"));
+    let schedules = file_references(&model).remove(0).schedules;
+    let tidied = tidy_schedule_file(&mut model, &schedules, data.into())
+        .map_err(|error| error.to_string())?;
+    assert_eq!(
+        model.object(schedules[0]).values().skip(2).take(3).collect::<Vec<_>>(),
+        ["1", "0", "Comma"]
+    );
+    Ok(String::from_utf8(tidied.bytes).unwrap())
+}
+
+#[test]
+fn a_schedule_file_reads_the_same_however_it_was_saved() {
+    let year = |row: &str| row.repeat(8760);
+    for (fields, data) in [
+        ("1,0", year("0.5\n").trim_end().into()),
+        ("1,0", format!("\u{feff}Lights\r\n\r\n{},\r\n", year("0.5\r\n"))),
+        ("1,0", year("\"0,5\"\r")),
+        ("1,0,Semicolon", year("0,5\n")),
+        ("2,3", format!("Year,2024\n\n0,0\n{}Total,\n", year("1, 0.5\n\n"))),
+        ("2,1", format!("Stunde;Wert\n{}", year("1;0,5\n"))),
+        ("2,0,Semicolon", year("1,0.5\n")),
+        ("2,0", year("1\t\"0.5\"\n")),
+        ("2,0,Space", year("  1   0.5\n")),
+        ("1,0", year("0.5\n") + "0.7\n"),
+    ] {
+        assert!(tidied(fields, &data) == Ok(year("0.5\n")), "{fields}: {:?}", &data[..30]);
+    }
+    for (fields, data) in [("1,0", "1\n".repeat(8784)), ("1,0,,15", "1\n".repeat(35_040))] {
+        assert!(tidied(fields, &data) == Ok(data));
+    }
+    assert!(tidied("1,1", &format!("a,b\n{}", year("0,5\n"))) == Ok(year("0\n")));
+}
+
+#[test]
+fn schedule_data_that_the_engine_would_misread_is_refused() {
+    for (fields, data, expected) in [
+        ("1,0", "1\n0,5\n".repeat(4380), "decimal comma"),
+        ("1,0", "\"1,250\"\n".repeat(8760), "thousands"),
+        ("1,0", "0.5\n".repeat(744), "has 744 numbers"),
+        ("1,1", "0.5\n".repeat(8760), "8759 numbers in column 1 below the 1 skipped"),
+        ("1,0", "0.5\n".repeat(35_040), "60 minutes per item"),
+        ("2,0", "0.5\n".repeat(8760), "0 numbers in column 2"),
+        (
+            "1,0",
+            "0.5\n".repeat(99) + "#N/A\n" + &"0.5\n".repeat(8660),
+            "\"#N/A\" in column 1, after 99",
+        ),
+        ("0,0", "0.5\n".repeat(8760), "column number"),
+    ] {
+        let error = tidied(fields, &data).map(|_| ()).expect_err(expected);
+        assert!(error.contains(expected), "{error}");
+    }
 }

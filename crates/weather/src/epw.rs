@@ -1,10 +1,10 @@
 //! Checks an EPW file and says what it covers.
 
 use bem_document::{BYTE_ORDER_MARK, text};
-use memchr::{memchr, memchr_iter};
+use memchr::memchr;
 
-use crate::MonthDay;
 use crate::spreadsheet::as_plain_csv;
+use crate::{Gaps, MonthDay};
 
 pub const MAX_EPW_BYTES: u64 = 200_000_000;
 
@@ -33,6 +33,13 @@ pub enum EpwError {
         "is truncated: its data ends on {found} and its header says {stated}. Download it again"
     )]
     Truncated { found: MonthDay, stated: MonthDay },
+    #[error(
+        "has hour {found} on line {line}, where hour {expected} belongs: rows are missing or out of \
+         order. A day's hours run from 1 to 24"
+    )]
+    Hour { line: usize, found: u32, expected: u32 },
+    #[error("lacks {0}, which is too many to simulate on. Fill the gaps, or use another file")]
+    Gaps(Gaps),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -48,8 +55,9 @@ pub struct Epw {
     pub records_per_hour: u32,
     pub first_day: MonthDay,
     pub days: u32,
-    /// The year of the first 29 February in the data, if the header lets the engine use it.
+    /// The year of the first 29 February in the data.
     pub leap_year: Option<u16>,
+    pub gaps: Gaps,
     /// The file as the engine needs it: plain CSV, with no byte-order mark, title or empty rows.
     pub bytes: Vec<u8>,
 }
@@ -78,7 +86,7 @@ impl Epw {
             records_per_hour.ok_or(EpwError::Header("count of records per hour"))?;
         let one_period = periods[1] == "1";
 
-        let days = days(lines, records_per_hour * 24, one_period)?;
+        let (days, gaps) = days(lines, records_per_hour, one_period)?;
         let (Some(first), Some(last)) = (days.first(), days.last()) else {
             return Err(EpwError::Row(header.len() + 1));
         };
@@ -91,15 +99,24 @@ impl Epw {
         {
             return Err(EpwError::Truncated { found: last.date, stated });
         }
-        let observes_leap =
-            cells(header[4]).get(1).is_some_and(|cell| cell.starts_with(['Y', 'y']));
-        let leap_day = days.iter().find(|day| observes_leap && day.date == MonthDay::LEAP_DAY);
+        if !gaps.are_tolerable() {
+            return Err(EpwError::Gaps(gaps));
+        }
+        let leap_day = days.iter().find(|day| day.date == MonthDay::LEAP_DAY);
+        if leap_day.is_some() {
+            // The engine passes over that day unless the header's fifth line says that it is there.
+            let start: usize = header[..4].iter().map(|line| line.len() + 1).sum();
+            let mut holidays = cells(header[4]);
+            holidays.get_mut(1).into_iter().for_each(|observed| *observed = "Yes".into());
+            bytes.splice(start..start + header[4].len(), holidays.join(",").bytes());
+        }
         Ok(Self {
             location,
             records_per_hour,
             first_day: first.date,
             days: days.len() as u32,
             leap_year: leap_day.map(|day| day.year),
+            gaps,
             bytes,
         })
     }
@@ -123,8 +140,14 @@ fn cells(line: &[u8]) -> Vec<String> {
 
 fn location(line: &[u8]) -> Option<Location> {
     let cells = cells(line);
-    let degrees = |column: usize| cells.get(column)?.parse().ok();
-    Some(Location { latitude: degrees(6)?, longitude: degrees(7)?, city: cells[1].clone() })
+    let degrees = |column: usize, most: f64| {
+        cells.get(column)?.parse().ok().filter(|degrees: &f64| degrees.abs() <= most)
+    };
+    Some(Location {
+        latitude: degrees(6, 90.0)?,
+        longitude: degrees(7, 180.0)?,
+        city: cells[1].clone(),
+    })
 }
 
 struct Day {
@@ -135,12 +158,15 @@ struct Day {
 
 fn days<'a>(
     rows: impl Iterator<Item = (usize, &'a [u8])>,
-    expected: u32,
+    per_hour: u32,
     contiguous: bool,
-) -> Result<Vec<Day>, EpwError> {
-    let mut days: Vec<Day> = Vec::new();
+) -> Result<(Vec<Day>, Gaps), EpwError> {
+    let (mut days, mut gaps, mut cells) = (Vec::<Day>::new(), Gaps::default(), Vec::new());
     for (line, row) in rows {
-        let day = first_row_of_day(row).ok_or(EpwError::Row(line))?;
+        cells.clear();
+        cells.extend(row.split(|&byte| byte == b',').take(REQUIRED_COLUMNS));
+        let (day, hour) = stamp(&cells).ok_or(EpwError::Row(line))?;
+        gaps.count(&cells, hour).ok_or(EpwError::Row(line))?;
         match days.last_mut() {
             Some(current) if current.date == day.date => current.rows += 1,
             Some(current) if contiguous && current.date.days_until(day.date) > 1 => {
@@ -148,16 +174,23 @@ fn days<'a>(
             }
             _ => days.push(day),
         }
+        let expected = days.last().map_or(0, |day| day.rows.div_ceil(per_hour));
+        if hour != expected {
+            return Err(EpwError::Hour { line, found: hour, expected });
+        }
     }
+    let expected = per_hour * 24;
     match days.iter().find(|day| day.rows != expected) {
         Some(day) => Err(EpwError::UnevenDay { date: day.date, found: day.rows, expected }),
-        None => Ok(days),
+        None => Ok((days, gaps)),
     }
 }
 
-fn first_row_of_day(row: &[u8]) -> Option<Day> {
-    let mut cells = row.split(|&byte| byte == b',').map(|cell| str::from_utf8(cell).ok());
-    let year = cells.next()??.trim().parse().ok()?;
-    let date = MonthDay::parse(cells.next()??, cells.next()??)?;
-    (memchr_iter(b',', row).count() + 1 >= REQUIRED_COLUMNS).then_some(Day { year, date, rows: 1 })
+/// The day that a row would begin, and its hour.
+fn stamp(cells: &[&[u8]]) -> Option<(Day, u32)> {
+    let cell = |column: usize| Some(str::from_utf8(cells.get(column)?).ok()?.trim());
+    cell(REQUIRED_COLUMNS - 1)?;
+    let day =
+        Day { year: cell(0)?.parse().ok()?, date: MonthDay::parse(cell(1)?, cell(2)?)?, rows: 1 };
+    Some((day, cell(3)?.parse().ok()?))
 }

@@ -14,7 +14,7 @@ pub(crate) fn as_plain_csv(source: &[u8]) -> Cow<'_, [u8]> {
             line.strip_prefix(b"\"").unwrap_or(line).split_at_checked(FIRST_CELL.len())?;
         let separator = *rest.strip_prefix(b"\"").unwrap_or(rest).first()?;
         (cell.eq_ignore_ascii_case(FIRST_CELL) && b",;\t".contains(&separator))
-            .then_some((separator, line[0] == b'"'))
+            .then_some((separator, line.contains(&b'"')))
     });
     let has_bare_returns =
         || memchr_iter(b'\r', source).any(|at| source.get(at + 1) != Some(&b'\n'));

@@ -44,6 +44,16 @@ fn a_file_saved_by_a_spreadsheet_reads_as_the_clean_one() {
 }
 
 #[test]
+fn a_leap_day_is_declared_and_small_gaps_are_counted() {
+    let leap = sample(true, 1);
+    assert_eq!(Epw::parse(leap.replace("Yes", "No").as_bytes()).unwrap().bytes, leap.as_bytes());
+    let gap = Epw::parse(leap.replacen(",12,0,0,0,", ",12,0,0,99.9,", 2).as_bytes()).unwrap().gaps;
+    assert_eq!(gap.to_string(), "2 of 360 readings of dry-bulb temperature");
+    let quoted = Epw::parse(leap.replace("Testville", "\"Testville, IL\"").as_bytes()).unwrap();
+    assert_eq!(quoted.location.latitude, 41.5);
+}
+
+#[test]
 fn damage_is_named() {
     let clean = sample(false, 1);
     let without = |prefix: &str| {
@@ -53,7 +63,10 @@ fn damage_is_named() {
         (clean.replace("LOCATION", "<html>"), "not an EPW"),
         (without("2012,3,5,"), "ends on 4 Mar and its header says 5 Mar"),
         (without("2012,2,25,"), "jumps from 24 Feb to 26 Feb"),
-        (without("2012,2,25,3,"), "23 rows for 25 Feb"),
+        (without("2012,2,25,24,"), "23 rows for 25 Feb"),
+        (without("2012,2,25,3,"), "hour 4 on line 131, where hour 3"),
+        (clean.replace(",12,0,0,0,", ",12,0,0,99.9,"), "14 of 336 readings of dry-bulb"),
+        (clean.replace(",12,0,0,0,", ",12,0,0,#N/A,"), "row on line 20"),
         (without("DATA"), "DATA PERIODS"),
         (clean[..clean.len() - 30].into(), "row on line 344"),
     ] {
