@@ -1,6 +1,7 @@
 """Drive the main job with the official MCP client, and print what came back as JSON.
 
-Arguments: the way to connect, the server's program, its uid, the model, the weather.
+Arguments: the way to connect; the server's program and uid, or its address and a token; the model;
+the weather.
 """
 
 import asyncio
@@ -8,12 +9,26 @@ import json
 import os
 import sys
 
+import httpx2
 from mcp import Client, StdioServerParameters
+from mcp.client.sse import sse_client
+from mcp.client.streamable_http import streamable_http_client
 
-mode, program, uid, model, weather = sys.argv[1:]
-command = [program]
-if int(uid) != os.geteuid():
-    command = ["setpriv", f"--reuid={uid}", f"--regid={uid}", "--clear-groups", program]
+mode, place, identity, model, weather = sys.argv[1:]
+
+
+def transport():
+    headers = {"Authorization": f"Bearer {identity}"}
+    if place.endswith("/sse"):
+        return sse_client(place, headers=headers)
+    if place.endswith("/mcp"):
+        return streamable_http_client(
+            place, http_client=httpx2.AsyncClient(headers=headers, timeout=180)
+        )
+    command = [place]
+    if int(identity) != os.geteuid():
+        command = ["setpriv", f"--reuid={identity}", f"--regid={identity}", "--clear-groups", place]
+    return StdioServerParameters(command=command[0], args=command[1:], env=dict(os.environ))
 
 
 async def main():
@@ -22,8 +37,7 @@ async def main():
     async def on_progress(done, _total, _message):
         progress.append(done)
 
-    server = StdioServerParameters(command=command[0], args=command[1:], env=dict(os.environ))
-    async with Client(server, mode=mode) as client:
+    async with Client(transport(), mode=mode) as client:
 
         async def call(tool, **arguments):
             result = await client.call_tool(tool, arguments, progress_callback=on_progress)
@@ -34,6 +48,7 @@ async def main():
         submitted = await call("run_simulation", osm_path=model, epw_path=weather, annual=True)
         run_id = submitted["run_id"]
         seen = {
+            "protocol": client.protocol_version,
             "tools": tools,
             "submitted": submitted,
             "run": (await call("get_run_status", run_id=run_id, wait_seconds=170))["run"],

@@ -1,61 +1,104 @@
-//! A small MCP client over stdio, which checks the form of all that it receives.
+//! A small MCP client, over stdio or HTTP, which checks the form of all that it receives.
 
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Command, Stdio};
-use std::sync::mpsc::{Receiver, channel};
+use std::sync::mpsc::{Receiver, Sender, channel};
 
 use serde_json::{Value, json};
 
-use crate::{PATIENCE, Process};
+use crate::server::mcp_post;
+use crate::{PATIENCE, Process, web};
 
-/// Dropping it kills the server.
 pub struct Client {
-    server: Process,
+    link: Link,
     lines: Receiver<String>,
     last_id: u64,
     /// The progress notifications of the last request.
     pub progress: Vec<Value>,
 }
 
+enum Link {
+    /// Dropping it kills the server.
+    Stdio(Process),
+    Http {
+        web: reqwest::blocking::Client,
+        url: String,
+        token: String,
+        received: Sender<String>,
+    },
+}
+
 impl Client {
-    pub fn start(mut command: Command) -> Self {
+    pub fn start(command: Command) -> Self {
+        Self::start_declaring(command, json!({}))
+    }
+
+    pub fn start_declaring(mut command: Command, capabilities: Value) -> Self {
         let mut server = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let (sender, lines) = channel();
         let stdout = BufReader::new(server.stdout.take().unwrap());
         std::thread::spawn(move || {
             stdout.lines().map_while(Result::ok).try_for_each(|line| sender.send(line))
         });
-        let mut client = Self { server: Process(server), lines, last_id: 0, progress: Vec::new() };
+        Self::greet(Link::Stdio(Process(server)), lines, capabilities)
+    }
+
+    pub(crate) fn over_http(url: String, token: &str) -> Self {
+        let (received, lines) = channel();
+        Self::greet(Link::Http { web: web(), url, token: token.into(), received }, lines, json!({}))
+    }
+
+    fn greet(link: Link, lines: Receiver<String>, capabilities: Value) -> Self {
+        let mut client = Self { link, lines, last_id: 0, progress: Vec::new() };
         let about = json!({ "name": "bem-tests", "version": "0" });
-        client.request(
-            "initialize",
-            json!({ "protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": about }),
-        );
+        client.request("initialize", json!({ "protocolVersion": "2025-11-25", "capabilities": capabilities, "clientInfo": about }));
         client.notify("notifications/initialized", json!({}));
         client
     }
 
-    pub fn pid(&self) -> u32 {
-        self.server.0.id()
+    fn server(&mut self) -> &mut std::process::Child {
+        let Link::Stdio(server) = &mut self.link else {
+            panic!("only a client over stdio has a server of its own")
+        };
+        &mut server.0
+    }
+
+    pub fn pid(&mut self) -> u32 {
+        self.server().id()
     }
 
     pub fn send_line(&mut self, line: &str) {
-        self.server.0.stdin.as_mut().unwrap().write_all(format!("{line}\n").as_bytes()).unwrap();
+        self.server().stdin.as_mut().unwrap().write_all(format!("{line}\n").as_bytes()).unwrap();
+    }
+
+    /// Over HTTP this waits for the whole answer.
+    fn send(&mut self, message: Value) {
+        let Link::Http { web, url, token, received } = &self.link else {
+            return self.send_line(&message.to_string());
+        };
+        let request = mcp_post(web, url, &message)
+            .bearer_auth(token)
+            .header("MCP-Protocol-Version", "2025-11-25");
+        let response = request.send().unwrap();
+        let (status, body) = (response.status(), response.text().unwrap());
+        assert!(status.is_success(), "{status}: {body}");
+        let messages = body
+            .lines()
+            .map(|line| line.trim_start_matches("data: "))
+            .filter(|line| line.starts_with('{'));
+        messages.for_each(|message| received.send(message.into()).unwrap());
     }
 
     pub fn notify(&mut self, method: &str, params: Value) {
-        self.send_line(
-            &json!({ "jsonrpc": "2.0", "method": method, "params": params }).to_string(),
-        );
+        self.send(json!({ "jsonrpc": "2.0", "method": method, "params": params }));
     }
 
-    /// Sends a request without waiting, and returns its id.
+    /// Sends a request, and returns its id.
     pub fn begin(&mut self, method: &str, params: Value) -> u64 {
         self.last_id += 1;
         self.progress.clear();
-        self.send_line(
-            &json!({ "jsonrpc": "2.0", "id": self.last_id, "method": method, "params": params })
-                .to_string(),
+        self.send(
+            json!({ "jsonrpc": "2.0", "id": self.last_id, "method": method, "params": params }),
         );
         self.last_id
     }
@@ -139,7 +182,7 @@ impl Client {
 
     /// Closes stdin as a host does. Returns whether the server then ended cleanly.
     pub fn close(mut self) -> bool {
-        self.server.0.stdin = None;
-        crate::eventually("the server to exit", || self.server.0.try_wait().unwrap()).success()
+        self.server().stdin = None;
+        crate::eventually("the server to exit", || self.server().try_wait().unwrap()).success()
     }
 }

@@ -4,6 +4,7 @@
 mod client;
 pub mod official;
 mod programs;
+mod server;
 mod site;
 
 use std::path::{Path, PathBuf};
@@ -11,6 +12,7 @@ use std::time::{Duration, Instant};
 
 pub use client::Client;
 pub use programs::{Process, build_folder, engines, example, program, python_with};
+pub use server::{Server, web};
 pub use site::{Finished, Site, signal};
 
 /// How long to wait for something that must happen, on a busy machine.

@@ -50,6 +50,7 @@ impl Site {
             .with("OSMCP_WORK_DIR", work.display())
             .with("OPENSTUDIO_MCP_INPUT_ROOT", inputs.display())
             .with("OSMCP_MAX_CONCURRENCY", 1)
+            .with("MCP_AUDIT", "off")
     }
 
     /// With a Redis of its own, on a loopback port and behind a password. It has no worker yet.
@@ -145,7 +146,7 @@ impl Site {
         let mut command = Command::new(program);
         let is_setting = |name: &str| {
             name != "OSMCP_ENGINES_DIR"
-                && ["OSMCP_", "OPENSTUDIO_MCP_", "ENERGYPLUS_"]
+                && ["OSMCP_", "OPENSTUDIO_MCP_", "MCP_", "IDFKIT_MCP_", "ENERGYPLUS_"]
                     .iter()
                     .any(|prefix| name.starts_with(prefix))
         };

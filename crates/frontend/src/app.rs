@@ -1,99 +1,96 @@
-//! What all calls share, and what each has for itself.
+//! What all users share.
 
+use std::collections::HashMap;
 use std::env;
-use std::path::PathBuf;
-use std::sync::Arc;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
 
+use anyhow::Result;
 use bem_engines::Engines;
-use tokio::sync::watch;
+use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 
-use crate::failure::Result;
 use crate::fleet::Fleet;
 use crate::roots::{Kind, Roots};
-use crate::runs::Runs;
 use crate::settings::Settings;
+use crate::user::{Name, User};
+
+/// Staging holds a model in memory, so only so many are staged at once.
+const STAGED_AT_ONCE: usize = 6;
 
 /// Making one touches neither the queue nor an engine, so the server starts at once.
 pub struct App {
     pub settings: Settings,
     pub engines: Arc<Engines>,
     pub fleet: Arc<Fleet>,
-    pub runs: Runs,
-    roots: Roots,
+    /// Whoever started the program: the user of stdio and of the command line.
+    pub owner: Arc<User>,
+    pub staging: Semaphore,
+    /// Fires when the server is told to stop.
+    pub stopping: CancellationToken,
+    remote_users: Mutex<HashMap<Name, Arc<User>>>,
 }
 
 impl App {
-    /// `named` are the paths on the command line, which tools may read too.
-    pub fn new(mut settings: Settings, named: &[PathBuf]) -> anyhow::Result<Arc<Self>> {
+    /// `named` are the paths on the command line, which the owner's tools may read too.
+    pub fn new(mut settings: Settings, named: &[PathBuf]) -> Result<Arc<Self>> {
         settings.worker = settings.worker.resolve()?;
+        settings.allowed_roots.retain(|path| !path.as_os_str().is_empty());
         let engines = Arc::new(Engines::new(settings.worker.engines.clone())?);
         let fleet = Arc::new(Fleet::new(settings.worker.clone(), engines.clone()));
 
         let mut roots = Roots::default();
         let run_root = roots.add(Kind::Runs, settings.worker.stores.run_root())?;
         roots.add(Kind::Inputs, &settings.input_root)?;
-        for folder in settings.allowed_roots.iter().filter(|path| !path.as_os_str().is_empty()) {
-            roots.add(Kind::Writable, folder)?;
-        }
         // Desktop hosts start their servers in `/`, which nobody means to share.
-        if let Some(working) = env::current_dir().ok().filter(|path| path.parent().is_some()) {
-            roots.add(Kind::Writable, &working)?;
+        let working = env::current_dir().ok().filter(|path| path.parent().is_some());
+        for folder in settings.allowed_roots.iter().chain(&working) {
+            roots.add(Kind::Writable, folder)?;
         }
         for path in named {
             roots.add(Kind::Inputs, path)?;
         }
-        let runs = Runs::new(run_root, fleet.clone());
-        Ok(Arc::new(Self { settings, engines, fleet, runs, roots }))
+        Ok(Arc::new(Self {
+            owner: Arc::new(User::new(Name::OWNER, run_root, roots, &settings, fleet.clone())),
+            settings,
+            engines,
+            fleet,
+            staging: Semaphore::new(STAGED_AT_ONCE),
+            stopping: CancellationToken::new(),
+            remote_users: Mutex::default(),
+        }))
     }
 
-    /// The bundled examples join the roots once they are installed.
-    pub fn roots(&self) -> Result<Roots> {
-        let mut roots = self.roots.clone();
-        if let Some(examples) = self.engines.examples() {
-            roots.add(Kind::Examples, &examples)?;
+    pub fn run_root(&self) -> &Path {
+        self.owner.runs.root()
+    }
+
+    /// A user who signs in has a folder in the run root, and can only read what is shared.
+    pub fn user(&self, name: &Name) -> Result<Arc<User>> {
+        let mut users = self.remote_users.lock().expect("no holder panics");
+        if let Some(known) = users.get(name).or((*name == Name::OWNER).then_some(&self.owner)) {
+            return Ok(known.clone());
         }
-        Ok(roots)
-    }
-}
-
-/// How far a call has got.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Progress {
-    pub percent: f64,
-    pub message: String,
-}
-
-/// One call of one tool.
-#[derive(Clone)]
-pub struct Call {
-    pub app: Arc<App>,
-    /// Fires when the caller stops waiting. Only waits heed it: work that has begun is finished.
-    pub abandoned: CancellationToken,
-    progress: watch::Sender<Progress>,
-}
-
-impl Call {
-    pub fn new(app: Arc<App>, abandoned: CancellationToken) -> (Self, watch::Receiver<Progress>) {
-        let (progress, updates) = watch::channel(Progress::default());
-        (Self { app, abandoned, progress }, updates)
+        let folder = self.run_root().join(name.folder());
+        let mut roots = Roots::for_remote_user(folder.clone());
+        roots.add(Kind::Runs, &folder)?;
+        // In case a shared folder holds the run root, or the stores.
+        for private in self.fleet.private_folders() {
+            roots.add(Kind::Closed, &private)?;
+        }
+        for shared in [&self.settings.input_root].into_iter().chain(&self.settings.allowed_roots) {
+            roots.add(Kind::Inputs, shared)?;
+        }
+        let user =
+            Arc::new(User::new(name.clone(), folder, roots, &self.settings, self.fleet.clone()));
+        users.insert(name.clone(), user.clone());
+        Ok(user)
     }
 
-    pub fn report(&self, percent: f64, message: String) {
-        let new = Progress { percent, message };
-        self.progress.send_if_modified(|old| std::mem::replace(old, new.clone()) != new);
-    }
-
-    pub fn report_install(&self, step: bem_engines::Progress) {
-        self.report(0.0, format!("installing {} ({:.0} %)", step.title, step.fraction * 100.0));
-    }
-
-    /// Runs file work off the async threads.
-    pub async fn blocking<T: Send + 'static>(
-        &self,
-        work: impl FnOnce(&Self) -> Result<T> + Send + 'static,
-    ) -> Result<T> {
-        let call = self.clone();
-        tokio::task::spawn_blocking(move || work(&call)).await?
+    /// The owner, and each user who has a folder.
+    pub fn users(&self) -> Result<Vec<Arc<User>>> {
+        let folders = self.run_root().read_dir().into_iter().flatten().flatten();
+        let names = folders.filter_map(|folder| Name::of_home(&folder.path()));
+        [Name::OWNER].into_iter().chain(names).map(|name| self.user(&name)).collect()
     }
 }

@@ -16,11 +16,12 @@ pub enum Code {
     NotFound,
     InvalidPath,
     InvalidDestination,
+    TooLarge,
 }
 
 impl Code {
     pub fn because(self, message: impl Into<String>) -> Failure {
-        Failure { code: Some(self), message: message.into() }
+        Failure { code: Some(self), ..Failure::new(message) }
     }
 }
 
@@ -29,11 +30,13 @@ pub struct Failure {
     pub code: Option<Code>,
     /// The cause, then the next step.
     pub message: String,
+    /// The queue is out of reach for now.
+    pub is_transient: bool,
 }
 
 impl Failure {
     pub fn new(message: impl Into<String>) -> Self {
-        Self { code: None, message: message.into() }
+        Self { code: None, message: message.into(), is_transient: false }
     }
 
     /// Says what the message is about, such as the argument at fault.
@@ -44,7 +47,9 @@ impl Failure {
 
 impl<E: Into<anyhow::Error>> From<E> for Failure {
     fn from(error: E) -> Self {
-        Self::new(format!("{:#}", error.into()))
+        let error = error.into();
+        let is_transient = error.downcast_ref().is_some_and(bem_jobs::QueueError::is_transient);
+        Self { is_transient, ..Self::new(format!("{error:#}")) }
     }
 }
 

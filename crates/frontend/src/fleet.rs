@@ -1,27 +1,44 @@
 //! The queue and the workers behind it. Only this file knows whether they are local or a cluster.
 
-use std::sync::Arc;
+use std::collections::HashMap;
+use std::fs::{self, DirBuilder};
+use std::io::{ErrorKind, Write};
+use std::os::unix::fs::DirBuilderExt;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, OnceLock};
+use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use bem_engines::{DEFAULT_ENERGYPLUS, EnergyPlus, Engines};
 use bem_jobs::spec::{self, Engine, Job, WorkerInfo};
-use bem_jobs::{JobId, NewJob, codec};
+use bem_jobs::{JobId, codec};
 use bem_worker::local::Pool;
 use bem_worker::{Settings, Stores, announced};
-use tokio::sync::OnceCell;
+use tokio::sync::{Notify, OnceCell};
 
-/// Over stdio and the command line there is one user.
-pub const TENANT: &str = "local";
+/// How long the knowledge that a job has a worker is trusted, so that polls need not look each time.
+const WORKER_SEEN_FOR: Duration = Duration::from_millis(500);
 
 pub struct Fleet {
+    /// Rung after each submission.
+    pub submitted: Notify,
     settings: Settings,
     engines: Arc<Engines>,
     stores: OnceCell<Stores>,
+    secret: OnceLock<[u8; 32]>,
+    worker_seen: Mutex<HashMap<String, Instant>>,
 }
 
 impl Fleet {
     pub fn new(settings: Settings, engines: Arc<Engines>) -> Self {
-        Self { settings, engines, stores: OnceCell::new() }
+        Self {
+            submitted: Notify::new(),
+            settings,
+            engines,
+            stores: OnceCell::new(),
+            secret: OnceLock::new(),
+            worker_seen: Mutex::default(),
+        }
     }
 
     pub async fn stores(&self) -> Result<&Stores> {
@@ -34,6 +51,44 @@ impl Fleet {
 
     pub fn queue_name(&self) -> String {
         self.settings.stores.queue_name()
+    }
+
+    /// Where every user's files pass.
+    pub fn private_folders(&self) -> Vec<PathBuf> {
+        let stores = &self.settings.stores;
+        let blobs =
+            stores.blob_url.as_ref().and_then(|url| url::Url::parse(url).ok()?.to_file_path().ok());
+        [Some(stores.run_root().into()), blobs, self.settings.work.work_dir.clone()]
+            .into_iter()
+            .flatten()
+            .collect()
+    }
+
+    /// Created if need be.
+    pub fn state_folder(&self) -> Result<PathBuf> {
+        let folder = self.settings.stores.state_folder();
+        let made = DirBuilder::new().recursive(true).mode(0o700).create(&folder);
+        made.with_context(|| {
+            format!("{} cannot be written; set OSMCP_RUN_ROOT", folder.display())
+        })?;
+        Ok(folder)
+    }
+
+    /// A key for one `purpose`, from the random secret that this run root keeps.
+    pub fn key(&self, purpose: &str) -> Result<[u8; 32]> {
+        let secret = match self.secret.get() {
+            Some(secret) => secret,
+            None => {
+                let secret = read_or_make_secret(&self.state_folder()?)?;
+                self.secret.get_or_init(|| secret)
+            }
+        };
+        Ok(blake3::derive_key(purpose, secret))
+    }
+
+    /// Begins each of our tenants, so that frontends which share a Redis share nothing else.
+    pub fn tenant_prefix(&self) -> Result<String> {
+        Ok(format!("{:.12}/", blake3::Hash::from(self.key("bem-mcp tenant")?).to_hex().as_str()))
     }
 
     fn pool(&self) -> Result<Option<Pool>> {
@@ -74,20 +129,20 @@ impl Fleet {
         Ok(self.workers().await?.iter().map(|(_, worker)| worker.simulation_slots).sum())
     }
 
-    pub async fn submit(&self, id: JobId, job: &Job) -> Result<()> {
-        let (queue, pool) = (&self.stores().await?.queue, self.pool()?);
+    pub async fn submit(&self, id: JobId, tenant: &str, job: &Job) -> Result<()> {
+        let (stores, pool) = (self.stores().await?, self.pool()?);
         let requires =
             pool.as_ref().map_or(job.requires().into(), |pool| pool.label(job.requires()));
-        let (tenant, payload) = (TENANT.into(), codec::encode(job)?);
-        queue
-            .submit(NewJob { id, tenant, lane: job.lane(), requires: requires.clone(), payload })
-            .await?;
+        let submitted = stores.submit(id, tenant, &requires, job).await;
+        // Also after an error, which may have left a job behind.
+        self.submitted.notify_one();
+        submitted?;
         let Some(pool) = pool else { return Ok(()) };
         // A worker that cannot confine jobs does not start, and then the job must not stay behind.
         let provided = pool.provide_for(&requires, &self.settings).await;
         if provided.is_err() {
-            queue.cancel(id).await?;
-            queue.forget(id).await?;
+            stores.queue.cancel(id).await?;
+            stores.queue.forget(id).await?;
         }
         provided
     }
@@ -95,22 +150,52 @@ impl Fleet {
     /// Starts a local worker if a job with this requirement has none. Returns why no worker can
     /// take the job, if none can.
     pub async fn provide_for(&self, requires: &str) -> Result<Option<String>> {
-        if let Some(pool) = self.pool()? {
-            if let Err(error) = pool.provide_for(requires, &self.settings).await {
-                return Ok(Some(format!("{error:#}")));
-            }
-            let offered = self.engines().await?;
-            let can_run =
-                spec::capabilities(&offered).any(|offered| offered == Pool::capability(requires));
-            let advice = "This server lacks the job's engine. Start it with the settings that submitted the run.";
-            return Ok((!can_run && pool.is_unattended(requires)?).then(|| advice.into()));
+        let seen = || self.worker_seen.lock().expect("no holder panics");
+        if seen().get(requires).is_some_and(|when| when.elapsed() < WORKER_SEEN_FOR) {
+            return Ok(None);
         }
-        let workers = self.workers().await?;
-        let can_run = |worker: &WorkerInfo| {
-            spec::capabilities(&worker.engines).any(|offered| offered == requires)
-        };
-        Ok((!workers.iter().any(|(_, worker)| can_run(worker))).then(|| {
-            "No worker that can run this job is up. Start bem-worker with the same OSMCP_REDIS_URL and OSMCP_BLOB_URL.".into()
-        }))
+        let obstacle = self.look_for_worker(requires).await?;
+        if obstacle.is_none() {
+            seen().insert(requires.into(), Instant::now());
+        }
+        Ok(obstacle)
     }
+
+    async fn look_for_worker(&self, requires: &str) -> Result<Option<String>> {
+        let offers = |engines: &[Engine]| {
+            spec::capabilities(engines).any(|offered| offered == Pool::capability(requires))
+        };
+        let Some(pool) = self.pool()? else {
+            let advice = "No worker that can run this job is up. Start bem-worker with the same OSMCP_REDIS_URL and OSMCP_BLOB_URL.";
+            return Ok((!self.workers().await?.iter().any(|(_, worker)| offers(&worker.engines)))
+                .then(|| advice.into()));
+        };
+        if let Err(error) = pool.provide_for(requires, &self.settings).await {
+            return Ok(Some(format!("{error:#}")));
+        }
+        let advice = "This server lacks the job's engine. Start it with the settings that submitted the run.";
+        Ok((!offers(&self.engines().await?) && pool.is_unattended(requires)?)
+            .then(|| advice.into()))
+    }
+}
+
+/// Of several processes that make one at once, the first wins.
+fn read_or_make_secret(state: &Path) -> Result<[u8; 32]> {
+    let path = state.join("secret-1");
+    if !path.exists() {
+        let (mut secret, mut file) = ([0; 32], tempfile::NamedTempFile::new_in(state)?);
+        getrandom::fill(&mut secret)?;
+        file.write_all(&secret)?;
+        file.as_file().sync_all()?;
+        match file.persist_noclobber(&path) {
+            Err(lost) if lost.error.kind() != ErrorKind::AlreadyExists => {
+                return Err(lost.error.into());
+            }
+            _ => {}
+        }
+    }
+    fs::read(&path)?
+        .try_into()
+        .ok()
+        .with_context(|| format!("{} is damaged; delete it", path.display()))
 }

@@ -1,20 +1,29 @@
 //! `bem-mcp`: the MCP server and its command line.
 //!
 //! ```text
-//! mcp, cli ──> tools ──> staging ──> runs ──> fleet ──> the queue
-//!                └──────────┴──> roots, the one check on every path
+//! http ──> mcp ──┬──> tools ──> staging ──> runs ──> fleet ──> the queue
+//!          cli ──┘      └─> transfer └──────┴──> roots, the one check on every path
 //! ```
+//!
+//! Each call is made as a `user`, who has roots, runs and uploads of their own.
 
 mod app;
+mod audit;
+mod call;
 mod cli;
 mod failure;
 mod fleet;
+mod http;
 mod mcp;
+mod metrics;
 mod roots;
 mod runs;
 mod settings;
 mod staging;
+mod tending;
 mod tools;
+mod transfer;
+mod user;
 mod words;
 
 fn main() -> std::process::ExitCode {

@@ -1,10 +1,16 @@
 //! The frontend's settings. Each is a flag and a variable.
 
+use std::num::NonZeroU32;
 use std::path::PathBuf;
 
 use bem_worker::variable;
+use clap::builder::BoolishValueParser;
+use clap::{ArgAction, Args, ValueEnum};
+use url::Url;
 
-#[derive(Clone, Debug, clap::Args)]
+const USUAL_RETENTION_DAYS: f64 = 7.0;
+
+#[derive(Clone, Args)]
 #[group(id = "frontend")]
 #[command(next_help_heading = "Files")]
 pub struct Settings {
@@ -17,7 +23,7 @@ pub struct Settings {
         global = true
     )]
     pub input_root: PathBuf,
-    /// More folders that tools may read and write, separated by colons
+    /// More folders that tools may use, separated by colons. Over HTTP they are read-only
     #[arg(
         long = "allow",
         env = "OSMCP_ALLOWED_ROOTS",
@@ -27,14 +33,151 @@ pub struct Settings {
     )]
     pub allowed_roots: Vec<PathBuf>,
     /// How many lines get_run_logs returns unless asked otherwise
+    #[arg(long, env = variable("OSMCP_LOG_TAIL_DEFAULT", "OPENSTUDIO_MCP_DEFAULT_LOG_TAIL"), default_value_t = 200, value_name = "LINES", global = true)]
+    pub log_tail_default: usize,
+    /// The size of one upload, and of all that a zip holds
     #[arg(
         long,
-        env = variable("OSMCP_LOG_TAIL_DEFAULT", "OPENSTUDIO_MCP_DEFAULT_LOG_TAIL"),
-        default_value_t = 200,
-        value_name = "LINES",
+        env = "OSMCP_MAX_UPLOAD_BYTES",
+        default_value_t = 500_000_000,
+        value_name = "BYTES",
         global = true
     )]
-    pub log_tail_default: usize,
+    pub max_upload_bytes: u64,
+    /// The size of an HTTP user's uploads and copies together
+    #[arg(
+        long,
+        env = "OSMCP_QUOTA_BYTES",
+        default_value_t = 5_000_000_000,
+        value_name = "BYTES",
+        global = true
+    )]
+    pub quota_bytes: u64,
+    #[command(flatten)]
+    pub http: HttpSettings,
+    #[command(flatten)]
+    pub auth: AuthSettings,
+    #[command(flatten)]
+    pub records: RecordSettings,
     #[command(flatten)]
     pub worker: bem_worker::Settings,
+}
+
+/// The last three are one: an HTTP server offers every transport.
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Transport {
+    Stdio,
+    Http,
+    StreamableHttp,
+    Sse,
+}
+
+#[derive(Clone, Args)]
+#[command(next_help_heading = "HTTP")]
+pub struct HttpSettings {
+    /// How hosts reach the server
+    #[arg(long, env = variable("IDFKIT_MCP_TRANSPORT", "MCP_TRANSPORT"), default_value = "stdio", ignore_case = true)]
+    pub transport: Transport,
+    /// The address to listen on [default: 0.0.0.0, or 127.0.0.1 with no sign-in]
+    #[arg(long, env = variable("IDFKIT_MCP_HOST", "MCP_HOST"))]
+    pub host: Option<String>,
+    /// The port to listen on
+    #[arg(long, env = variable("IDFKIT_MCP_PORT", "MCP_PORT"), default_value_t = 8000)]
+    pub port: u16,
+    /// Where streamable HTTP is served
+    #[arg(long, env = "MCP_PATH", default_value = "/mcp")]
+    pub path: String,
+    /// The address at which users reach the server, as in https://bem.example.org
+    #[arg(long, env = "OSMCP_PUBLIC_URL", value_name = "URL")]
+    pub public_url: Option<Url>,
+    /// More names that a request's Host may give, separated by commas
+    #[arg(long, env = "OSMCP_ALLOWED_HOSTS", value_delimiter = ',', value_name = "NAMES")]
+    pub allowed_hosts: Vec<String>,
+    /// Other sites whose pages may call the server, separated by commas
+    #[arg(long, env = "OSMCP_ALLOWED_ORIGINS", value_delimiter = ',', value_name = "URLS")]
+    pub allowed_origins: Vec<Url>,
+    /// How long a link for an upload or a download works
+    #[arg(long, env = "OSMCP_LINK_SECONDS", default_value = "900", value_name = "SECONDS")]
+    pub link_seconds: NonZeroU32,
+    /// Simulations that one user may submit in a minute
+    #[arg(long, env = "OSMCP_SUBMISSIONS_PER_MINUTE", default_value = "300", value_name = "N")]
+    pub submissions_per_minute: NonZeroU32,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Auth {
+    Token,
+    Jwt,
+    None,
+}
+
+#[derive(Clone, Args)]
+#[command(next_help_heading = "Sign-in over HTTP")]
+pub struct AuthSettings {
+    /// How users prove who they are
+    #[arg(long, env = "MCP_AUTH", default_value = "token", ignore_case = true)]
+    pub auth: Auth,
+    /// A JSON map from bearer token to user, beside those of `bem-mcp token`
+    #[arg(long, env = "MCP_TOKENS", hide_env_values = true, value_name = "JSON")]
+    pub tokens: Option<String>,
+    /// The issuer's public key as PEM, or a file that holds it
+    #[arg(long, env = "MCP_JWT_PUBLIC_KEY", hide_env_values = true, value_name = "PEM")]
+    pub jwt_public_key: Option<String>,
+    /// Where the issuer publishes its keys
+    #[arg(long, env = "MCP_JWT_JWKS_URI", value_name = "URL")]
+    pub jwt_jwks_uri: Option<Url>,
+    /// The issuer that a JWT must name
+    #[arg(long, env = "MCP_JWT_ISSUER", value_name = "URL")]
+    pub jwt_issuer: Option<String>,
+    /// The audience that a JWT must name [default: none, or this server's address]
+    #[arg(long, env = "MCP_JWT_AUDIENCE", value_name = "NAME")]
+    pub jwt_audience: Option<String>,
+}
+
+#[derive(Clone, Args)]
+#[command(next_help_heading = "Audit and retention")]
+pub struct RecordSettings {
+    /// Whether to keep an audit log: on or off
+    #[arg(long, env = "MCP_AUDIT", default_value = "on", action = ArgAction::Set, value_parser = BoolishValueParser::new(), hide_possible_values = true, global = true)]
+    pub audit: bool,
+    /// A file that the audit log is appended to, beside a server's stderr
+    #[arg(long, env = "MCP_AUDIT_FILE", value_name = "FILE", global = true)]
+    pub audit_file: Option<PathBuf>,
+    /// Delete runs that ended this long ago; 0 keeps them
+    #[arg(long, env = "OSMCP_RUN_RETENTION_DAYS", default_value = "0", value_parser = days, value_name = "DAYS", global = true)]
+    run_retention_days: f64,
+    /// Delete old runs, after 7 days if no other time is set
+    #[arg(long)]
+    gc: bool,
+    /// As --run-retention-days, and above it
+    #[arg(long, value_parser = days, value_name = "DAYS")]
+    gc_days: Option<f64>,
+    /// How often old runs and unused blobs are looked for; at least 60
+    #[arg(
+        long,
+        env = "OSMCP_RETENTION_SWEEP_SECONDS",
+        default_value_t = 3600,
+        value_name = "SECONDS"
+    )]
+    pub retention_sweep_seconds: u32,
+}
+
+fn days(text: &str) -> Result<f64, &'static str> {
+    text.parse()
+        .ok()
+        .filter(|days: &f64| days.is_finite() && *days >= 0.0)
+        .ok_or("give a number of days, from 0")
+}
+
+impl RecordSettings {
+    /// `None` if runs are kept for good.
+    pub fn retention_days(&self) -> Option<f64> {
+        let by_flag = (self.gc && self.run_retention_days == 0.0).then_some(USUAL_RETENTION_DAYS);
+        Some(self.gc_days.or(by_flag).unwrap_or(self.run_retention_days)).filter(|&days| days > 0.0)
+    }
+
+    /// What `cleanup_runs` takes for old unless it is told.
+    pub fn cleanup_days(&self) -> f64 {
+        self.retention_days().unwrap_or(USUAL_RETENTION_DAYS)
+    }
 }

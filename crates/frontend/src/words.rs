@@ -1,8 +1,10 @@
 //! Small helpers for messages and replies.
 
 use std::path::Path;
+use std::time::{SystemTime, UNIX_EPOCH};
 
 use serde::Serialize;
+use serde_json::Value;
 
 /// ` Did you mean a or b?`, or nothing if no name is close.
 pub fn did_you_mean<S: AsRef<str>>(wrong: &str, names: impl IntoIterator<Item = S>) -> String {
@@ -42,4 +44,26 @@ pub fn fitting<T: Serialize>(items: &[T], mut bytes: usize) -> &[T] {
 /// Keeps a figure's noise out of a reply.
 pub fn rounded(value: f64, decimals: i32) -> f64 {
     (value * 10f64.powi(decimals)).round() / 10f64.powi(decimals)
+}
+
+/// The keys of two objects, in order.
+pub fn merged(mut first: Value, second: Value) -> Value {
+    if let (Some(first), Value::Object(second)) = (first.as_object_mut(), second) {
+        first.extend(second);
+    }
+    first
+}
+
+/// Unix seconds.
+pub fn now() -> f64 {
+    rounded(SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs_f64(), 3)
+}
+
+/// Unix seconds in ISO 8601.
+pub fn timestamp(seconds: f64) -> String {
+    jiff::Timestamp::from_second(seconds as i64).unwrap_or_default().to_string()
+}
+
+pub fn byte_size(bytes: u64) -> String {
+    indicatif::DecimalBytes(bytes).to_string()
 }

@@ -80,7 +80,12 @@ fn missing_or_broken_weather_and_schedule_files() {
     let on = |name: &str, contents: &[u8]| json!({ "model_path": site.write("box.idf", BOX), "epw_path": site.write(name, contents) });
     let nowhere =
         site.write("nowhere.idf", box_with("Site:Location, Chicago, 41.98, -87.92, -6, 201;", ""));
+    site.write("january.csv", "1\n".repeat(744));
+    let year =
+        chicago().split_inclusive(|&byte| byte == b'\n').skip(8).collect::<Vec<_>>().concat();
     let cases: Vec<(Value, &[&str])> = vec![
+        (on("two years.epw", &[chicago(), year].concat()), &["730 days", "Cut the file"]),
+        (model(&site, "short.idf", box_lit_from("january.csv")), &["january.csv", "744", "8760"]),
         (json!({ "model_path": "box.idf" }), &["No weather file", "epw_path"]),
         (
             json!({ "model_path": "box.idf", "epw_path": "paris.epw" }),

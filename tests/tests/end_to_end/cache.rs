@@ -70,3 +70,20 @@ fn an_osm_is_cached_and_translated_once_for_all_periods() {
     // The sandbox's own paths would differ from run to run.
     assert!(!fs::read_to_string(run_file(&first, "run/in.idf")).unwrap().contains("bem-test-"));
 }
+
+#[test]
+fn a_twin_waits_for_the_first_and_shares_its_result_unless_that_is_cancelled() {
+    let site = Site::embedded().with("OSMCP_MAX_CONCURRENCY", 3);
+    let mut client = site.client();
+    let arguments = model(&site, "box.idf", unhurried_box());
+    let [first, second, third] = [(); 3].map(|()| client.ok("run_simulation", arguments.clone()));
+    simulating(&mut client, &first);
+    assert_eq!(client.about("get_run_status", &second)["run"]["status"], "queued");
+    client.about("cancel_run", &first);
+    let [second, third] = [second, third].map(|run| client.wait(&run));
+    assert_eq!([&second["cached"], &third["cached"]], [false, true]);
+    assert_eq!(
+        (&third["provenance"]["cached_from"], lighting(&mut client, &third)),
+        (&second["run_id"], LIGHTING_GJ)
+    );
+}

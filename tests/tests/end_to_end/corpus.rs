@@ -88,7 +88,6 @@ fn the_tools_have_the_interface_of_the_server_they_replace() {
     let mut client = site.client();
     site.write("lighting.csv", hourly("1"));
     let simulation = json!({ "osm_path": site.write("box.osm", box_osm()), "epw_path": CHICAGO });
-    let run = client.simulate(simulation.clone());
     let mut compared = 0;
     for tool in list(&client.request("tools/list", json!({}))["tools"]) {
         let (name, ours) = (tool["name"].as_str().unwrap(), &tool["inputSchema"]["properties"]);
@@ -101,7 +100,7 @@ fn the_tools_have_the_interface_of_the_server_they_replace() {
                 "{name}.{key}"
             );
             arguments[key] = match key.as_str() {
-                "run_id" => run["run_id"].clone(),
+                "run_id" => client.simulate(simulation.clone())["run_id"].take(),
                 "file_path" => json!("box.osm"),
                 "include_raw" => json!(true),
                 _ => simulation.get(key).unwrap_or(&theirs["default"]).clone(),
@@ -110,7 +109,7 @@ fn the_tools_have_the_interface_of_the_server_they_replace() {
         assert_has_shape(&client.ok(name, arguments), &peer["tools"][name]["response"], name);
         compared += 1;
     }
-    assert_eq!(compared, 14);
+    assert_eq!(compared, 18);
 }
 
 fn assert_has_shape(value: &Value, shape: &Value, place: &str) {

@@ -171,8 +171,9 @@ fn a_copy_replaces_nothing_unless_told_to() {
         assert_eq!(copy(source, more)["destination"], json!(site.path(destination)));
         assert_eq!(fs::read_to_string(site.path(destination)).unwrap(), contents);
     }
+    symlink(site.path("a/report.htm"), site.path("out/link.htm")).unwrap();
     let folder = copy("./out", json!({}));
-    assert_eq!([&folder["file_count"], &folder["size_bytes"]], [2, 12]);
+    assert_eq!([&folder["file_count"], &folder["size_bytes"]], [3, 17]);
     assert!(site.path("../runs/exports/out/v1.2/report.htm").is_file());
 
     site.write("../other/x", "");

@@ -158,3 +158,26 @@ macro_rules! on_both_queues {
     )*};
 }
 pub(crate) use on_both_queues;
+
+/// Uploads a file as this client's user, and returns the reply to the PUT.
+pub fn upload(
+    client: &mut Client,
+    name: &str,
+    contents: impl Into<reqwest::blocking::Body>,
+) -> Value {
+    let link = client.ok("request_upload", json!({ "filename": name }));
+    let response = web().put(link["upload_url"].as_str().unwrap()).body(contents).send().unwrap();
+    let status = json!({ "status": response.status().as_u16() });
+    and(response.json().unwrap(), status)
+}
+
+/// Uploads a model, and gives the arguments that run it on Chicago's weather.
+pub fn uploaded(client: &mut Client, name: &str, model: impl Into<String>) -> Value {
+    json!({ "model_path": upload(client, name, model.into())["path"], "epw_path": CHICAGO })
+}
+
+/// The paths of all files in and below a folder.
+pub fn files_under(folder: PathBuf) -> Vec<PathBuf> {
+    let entries = fs::read_dir(folder).into_iter().flatten().map(|entry| entry.unwrap().path());
+    entries.flat_map(|path| if path.is_dir() { files_under(path) } else { vec![path] }).collect()
+}

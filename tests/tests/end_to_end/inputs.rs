@@ -98,6 +98,22 @@ fn schedule_files_are_found_where_people_keep_them() {
         assert_eq!(lighting(&mut client, &run), 15.77, "{written}");
     }
 
+    site.write("f/lights.csv", hourly("1"));
+    site.write("f/retrofit/lights.csv", format!("Stunde;Licht\r\n{}", hourly("0,5;1\r")));
+    site.write("../other/lights.csv", hourly("0"));
+    for written in [r"Retrofit\lights.csv", r"C:\project\retrofit\lights.csv"] {
+        let run = client.simulate(model(&site, "f/box.idf", box_lit_from(written)));
+        assert_eq!(lighting(&mut client, &run), 15.77, "{written}");
+    }
+    for (written, words) in
+        [("retrofitt/lights.csv", "could mean"), ("../../other/lights.csv", "not allowed")]
+    {
+        assert_mentions(
+            client.refused("run_simulation", model(&site, "f/box.idf", box_lit_from(written))),
+            &[words],
+        );
+    }
+
     site.write("e/one/s.csv", hourly("0.5"));
     site.write("e/two/s.csv", hourly("2"));
     let second =
@@ -118,12 +134,15 @@ fn weather_is_the_one_that_the_model_names_or_keeps_beside_it() {
     let mut client = site.client();
     let naming = |url: &str| {
         format!(
-            "{}\nOS:WeatherFile, {{00000000-0000-0000-0000-000000000001}}, City, , , , , 42, -88, -6, 200, {url};\n",
+            "{}\nOS:WeatherFile, {{00000000-0000-0000-0000-000000000001}}, City, , , , , 41.98, -87.92, -6, 200, {url};\n",
             box_osm()
         )
     };
     site.write("a/lighting.csv", hourly("1"));
-    site.write("a/other/workflow.osw", r#"{"weather_file": "..\\..\\w\\third.epw"}"#);
+    site.write(
+        "a/other/workflow.osw",
+        r#"{"weather_file": "..\\..\\w\\third.epw", "steps": [{"measure_dir_name": "DimLights"}]}"#,
+    );
     for (name, text, weather) in [
         ("a/box.osm", naming("file:///C:/Users/kim/first.epw"), "a/box/files/first.epw"),
         ("a/far.osm", naming("files/second.epw"), "../inputs/weather/second.epw"),
@@ -135,6 +154,10 @@ fn weather_is_the_one_that_the_model_names_or_keeps_beside_it() {
         let run = client.simulate(json!({ "model_path": site.write(name, text) }));
         assert_eq!(run["provenance"]["weather"]["path"], json!(weather));
         assert_mentions(&run["notes"], &[weather.to_str().unwrap()]);
+        assert_eq!(
+            run["verdict"]["concerns"].to_string().contains("not applied (DimLights)"),
+            name == "a/other.osm"
+        );
     }
     // A file that merely lies there does not stand in for the one that is named.
     let refusal = client.refused(
@@ -142,6 +165,14 @@ fn weather_is_the_one_that_the_model_names_or_keeps_beside_it() {
         json!({ "model_path": site.write("a/box.osm", naming("paris.epw")) }),
     );
     assert_mentions(refusal, &["weather file", "paris.epw", "not found", "epw_path"]);
+    // Nor does a namesake for another place, and two different names are not chosen between.
+    site.copy(&example("weather/USA_FL_Miami.Intl.AP.722020_TMY3.epw"), "elsewhere/paris.epw");
+    assert_mentions(
+        client.refused("run_simulation", json!({ "model_path": "a/box.osm" })),
+        &["not found"],
+    );
+    let torn = json!({ "model_path": site.write("a/other.osm", naming("first.epw")) });
+    assert_mentions(client.refused("run_simulation", torn), &["first.epw", "third.epw"]);
 }
 
 #[test]
@@ -165,7 +196,7 @@ fn sub_hourly_and_leap_year_weather_give_a_whole_year() {
     site.write("box.idf", box_with("Timestep, 1;", "Timestep, 2;"));
     for (text, hours, expected) in [
         (header.replace("DATA PERIODS,1,1", "DATA PERIODS,1,2") + &halves, 8760, LIGHTING_GJ),
-        (header.replace("SAVINGS,No", "SAVINGS,Yes") + &leap.concat(), 8784, 31.62),
+        (header.to_owned() + &leap.concat(), 8784, 31.62),
     ] {
         let run = client.simulate(json!({ "model_path": "box.idf", "epw_path": site.write("w.epw", text), "annual": true }));
         assert_eq!(run["results"]["simulated"], format!("one year ({hours} hours)"));

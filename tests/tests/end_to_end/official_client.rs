@@ -10,19 +10,18 @@ use crate::fixtures::*;
 static PYTHON: LazyLock<PathBuf> =
     LazyLock::new(|| python_with("python", &["-r".into(), repository("tests/requirements.txt")]));
 
-fn drive(site: &Site, mode: &str) {
-    site.write("box.osm", box_osm());
-    site.write("box/files/lighting.csv", hourly("1"));
+/// `server` is a program and its uid, or an address and a token.
+fn drive(site: &Site, mode: &str, server: [&str; 2]) {
+    site.write("../inputs/box.osm", box_osm());
+    site.write("../inputs/box/files/lighting.csv", hourly("1"));
     let mut client = site.other_command(&PYTHON);
-    client
-        .arg(repository("tests/python/official_client.py"))
-        .arg(mode)
-        .arg(site.program("bem-mcp"));
-    let finished = Finished::of(client.args([&site.uid().to_string(), "box.osm", CHICAGO]));
+    client.arg(repository("tests/python/official_client.py")).arg(mode).args(server);
+    let finished = Finished::of(client.args(["box.osm", CHICAGO]));
     assert!(finished.succeeded, "{}", finished.stderr);
 
     let seen: Value = serde_json::from_str(&finished.stdout).unwrap();
-    assert_eq!(list(&seen["tools"]).len(), 15);
+    assert!(list(&seen["tools"]).contains(&json!("list_runs")));
+    assert_eq!(seen["protocol"], if mode == "auto" { "2026-07-28" } else { "2025-11-25" });
     assert!(seen["submitted"]["run"]["ended_at"].is_null());
     assert_eq!(seen["run"]["status"], "success", "{:#}", seen["run"]);
     assert_ne!(seen["run"]["provenance"]["sandbox"], "off");
@@ -34,17 +33,32 @@ fn drive(site: &Site, mode: &str) {
     assert_mentions(&seen["refusal"]["error"], &["Unknown run_id"]);
 }
 
+fn drive_over_stdio(site: &Site, mode: &str) {
+    drive(site, mode, [site.program("bem-mcp").to_str().unwrap(), &site.uid().to_string()]);
+}
+
 // The two modes are the sessionless protocol, and the older one that begins with a handshake.
 #[test]
 fn on_the_embedded_queue() {
-    drive(&Site::embedded(), "auto");
-    drive(&Site::embedded().as_an_ordinary_user(), "legacy");
+    drive_over_stdio(&Site::embedded(), "auto");
+    drive_over_stdio(&Site::embedded().as_an_ordinary_user(), "legacy");
 }
 
 #[test]
 fn on_redis() {
     for (site, mode) in [(Site::redis(), "legacy"), (Site::redis().as_an_ordinary_user(), "auto")] {
         let _worker = site.worker();
-        drive(&site, mode);
+        drive_over_stdio(&site, mode);
+    }
+}
+
+#[test]
+fn over_http_and_the_older_event_stream() {
+    let site = Site::redis();
+    let (_worker, server) = (site.worker(), site.server());
+    for (user, mode, path) in
+        [("ann", "auto", "/mcp"), ("bob", "legacy", "/mcp"), ("cy", "legacy", "/sse")]
+    {
+        drive(&site, mode, [&format!("{}{path}", server.url), &site.token(user)]);
     }
 }

@@ -13,8 +13,8 @@ fn the_server_lists_its_tools_without_engines_a_queue_or_a_run_root() {
     for tool in list(&tools) {
         assert!(tool["description"].as_str().unwrap().len() > 40, "{tool}");
         assert_eq!(tool["inputSchema"]["type"], "object");
-        let writes =
-            ["run_simulation", "cancel_run", "copy_file"].contains(&tool["name"].as_str().unwrap());
+        let reading = ["get_", "list_", "extract_", "read_", "request_download", "file_manager"];
+        let writes = !reading.iter().any(|start| tool["name"].as_str().unwrap().starts_with(start));
         assert_eq!(tool["annotations"]["readOnlyHint"], !writes);
         for property in tool["inputSchema"]["properties"].as_object().unwrap().values() {
             assert!(property["type"].is_string() && property["description"] != "", "{tool}");

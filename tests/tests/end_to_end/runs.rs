@@ -1,6 +1,7 @@
 //! Following, cancelling and finding runs.
 
 use std::fs;
+use std::os::unix::fs::MetadataExt;
 
 use crate::fixtures::*;
 
@@ -32,7 +33,7 @@ on_both_queues! {
 
     fn runs_queue_in_order_and_a_cancelled_one_stays_cancelled(site) {
         let mut client = site.client();
-        let [first, second, third] = [(); 3].map(|()| client.ok("run_simulation", model(site, "slow.idf", slow_box())));
+        let [first, second, third] = ["! 1", "! 2", "! 3"].map(|mark| client.ok("run_simulation", model(site, "slow.idf", slow_box() + mark)));
         let going = simulating(&mut client, &first);
         let position = |client: &mut Client, run| client.about("get_run_status", run)["run"]["queue_position"].take();
         assert_eq!([position(&mut client, &second), position(&mut client, &third)], [1, 2]);
@@ -93,6 +94,7 @@ fn a_run_records_what_reproduces_it_and_lays_out_its_folder() {
     let run = &reply["run"];
     assert_eq!((&reply["status"], &run["name"]), (&json!("success"), &json!("base")));
 
+    assert_eq!(site.path("../runs").metadata().unwrap().mode() & 0o077, 0);
     let provenance = &run["provenance"];
     let hash = |bytes: &[u8]| json!(bem_jobs::BlobId::of(bytes));
     assert_eq!(provenance["model"]["blake3"], hash(box_osm().as_bytes()));

@@ -101,7 +101,7 @@ async fn queue(app: &App, findings: &mut Findings) -> bool {
     let Some(stores) = findings.check(app.fleet.stores().await) else { return false };
     let diagnosis = stores.queue.diagnose().await;
     if diagnosis.reachable {
-        findings.fine(format!("{}, with runs in {}", diagnosis.backend, app.runs.root().display()));
+        findings.fine(format!("{}, with runs in {}", diagnosis.backend, app.run_root().display()));
     }
     for fault in diagnosis.faults {
         findings.check::<()>(Err(anyhow::anyhow!("{}; {}", fault.problem, fault.remedy)));
@@ -139,14 +139,16 @@ async fn workers(app: &App, findings: &mut Findings) {
 /// Returns the worker that ran it.
 async fn probe(app: &App) -> Result<Option<String>> {
     let (stores, id) = (app.fleet.stores().await?, JobId::new());
-    let sent = stores.blobs.put(id.to_string()).await?;
+    let mut file = tempfile::tempfile()?;
+    std::io::Write::write_all(&mut file, id.to_string().as_bytes())?;
+    let sent = stores.put_for(id, file).await?;
     let job = Job::Probe(sent);
     if !app.fleet.is_embedded()
         && let Some(no_worker) = app.fleet.provide_for(job.requires()).await?
     {
         anyhow::bail!(no_worker);
     }
-    app.fleet.submit(id, &job).await?;
+    app.fleet.submit(id, "doctor", &job).await?;
     let ended = timeout(PROBE_WAIT, until_ended(&*stores.queue, id)).await;
     stores.queue.cancel(id).await?;
     stores.queue.forget(id).await?;

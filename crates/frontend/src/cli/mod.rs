@@ -1,9 +1,12 @@
-//! The command line. With no command, the program is an MCP server on stdio.
+//! The command line. With no command, the program is an MCP server.
 
 mod doctor;
+mod remote;
+mod report;
 mod run;
 mod setup;
 mod terminal;
+mod token;
 
 use std::io::Read;
 use std::process::ExitCode;
@@ -15,13 +18,13 @@ use rmcp::transport::async_rw::DEFAULT_MAX_LINE_LENGTH;
 
 use self::terminal::{call_with_progress, print};
 use crate::app::App;
-use crate::settings::Settings;
-use crate::{mcp, tools};
+use crate::settings::{Settings, Transport};
+use crate::{audit, http, mcp, metrics, tending, tools};
 
 const DEMO_MODEL: &str = "model/RefBldgSmallOfficeNew2004_Chicago.idf";
 const DEMO_WEATHER: &str = "weather/USA_IL_Chicago-OHare.Intl.AP.725300_TMY3.epw";
 
-/// Building energy modelling for AI hosts. With no command, serves MCP on stdio.
+/// Building energy modelling for AI hosts. With no command, serves MCP on stdio or HTTP.
 #[derive(Parser)]
 #[command(version)]
 pub struct CommandLine {
@@ -53,6 +56,9 @@ enum Command {
         #[arg(default_value = "{}")]
         json: String,
     },
+    /// Manage the bearer tokens that admit users over HTTP
+    #[command(subcommand)]
+    Token(token::Token),
     /// Print the reference of all tools
     Tools,
 }
@@ -64,8 +70,18 @@ impl CommandLine {
             _ => Vec::new(),
         };
         let app = App::new(self.settings, &named)?;
+        audit::start(&app.settings.records, self.command.is_none())?;
         let succeeded = match self.command {
-            None => mcp::serve_stdio(app).await.map(|()| true)?,
+            None => {
+                metrics::serve(&app).await?;
+                tending::start(&app)?;
+                match app.settings.http.transport {
+                    Transport::Stdio => mcp::serve_stdio(app).await?,
+                    _ => http::serve(app).await?,
+                }
+                true
+            }
+            Some(Command::Token(command)) => command.run(&app).map(|()| true)?,
             Some(Command::Demo) => {
                 setup::install(&app, &[]).await?;
                 let examples = app

@@ -1,16 +1,22 @@
-//! `bem-mcp run`: the tools that a host would call, and their replies in readable form.
+//! `bem-mcp run`: the tools that a host would call, here or on a server.
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use anyhow::{Result, bail};
-use bem_results::units::KBTU_PER_GJ;
+use anyhow::{Context, Result, bail};
+use bem_simulation::Period;
+use indicatif::MultiProgress;
 use serde_json::{Value, json};
 use tokio::signal::unix::{SignalKind, signal};
+use url::Url;
 
-use super::terminal::{call_with_progress, print};
+use super::remote::Remote;
+use super::report;
+use super::terminal::{Bar, call_with_progress, print};
 use crate::app::App;
-use crate::words::shown;
+use crate::runs::Course;
+use crate::staging::Request;
+use crate::words::{merged, shown};
 
 #[derive(Default, clap::Args)]
 pub struct Run {
@@ -34,6 +40,15 @@ pub struct Run {
     /// Simulate even if an identical run is in the cache
     #[arg(long)]
     no_cache: bool,
+    /// Simulate on this bem-mcp server, and bring the run's files back
+    #[arg(long, value_name = "URL")]
+    server: Option<Url>,
+    /// Your token for that server
+    #[arg(long, env = "OSMCP_TOKEN", hide_env_values = true)]
+    token: Option<String>,
+    /// The folder in which the run's own is made when it is brought back
+    #[arg(long, short, default_value = ".", value_name = "DIR")]
+    output: PathBuf,
 }
 
 impl Run {
@@ -50,162 +65,93 @@ impl Run {
 
     /// Returns whether the run succeeded. Ctrl-C cancels it.
     pub async fn run(self, app: &Arc<App>) -> Result<bool> {
-        let mut interrupt = signal(SignalKind::interrupt())?;
-        let arguments = json!({
+        let remote =
+            self.server.clone().map(|url| Remote::new(url, self.token.clone())).transpose()?;
+        let call = async |tool: &str, arguments: Value| match &remote {
+            Some(remote) => remote.call(tool, arguments).await,
+            None => {
+                accepted(call_with_progress(app, tool, serde_json::from_value(arguments)?).await)
+            }
+        };
+        let mut arguments = json!({
             "model_path": shown(&self.model),
             "epw_path": self.weather.as_deref().map(shown),
             "annual": self.annual,
             "design_day": self.design_day,
-            "name": self.name,
+            "name": self.name.clone().or(self.model.file_stem().map(|stem| shown(stem.as_ref()))),
             "timeout_seconds": self.timeout_seconds,
             "cache": !self.no_cache,
         });
-        let id = json!({ "run_id": call(app, "run_simulation", arguments).await?["run_id"] });
-        let status = tokio::select! {
-            status = call(app, "get_run_status", json!({ "run_id": id["run_id"], "wait_seconds": u32::MAX })) => status?,
-            _ = interrupt.recv() => {
-                call(app, "cancel_run", id.clone()).await?;
-                call(app, "get_run_status", id.clone()).await?
+        let mut sent = None;
+        if let Some(remote) = &remote {
+            sent = Some(remote.send(app, self.request(), &mut arguments).await?);
+        }
+        let mut interrupt = signal(SignalKind::interrupt())?;
+        let submitted = call("run_simulation", arguments).await;
+        if let Some(sent) = &sent {
+            // The run has its own copy.
+            _ = call("delete_upload", json!({ "name": sent.upload })).await;
+        }
+        let id = json!({ "run_id": submitted?["run_id"] });
+
+        let follow = async {
+            // A call in this process shows its own progress, and a server is polled for it.
+            let (mut bar, wait_seconds) = (None, if remote.is_some() { 1 } else { u32::MAX });
+            loop {
+                let run = call(
+                    "get_run_status",
+                    merged(id.clone(), json!({ "wait_seconds": wait_seconds })),
+                )
+                .await?["run"]
+                    .take();
+                let course: Course = serde_json::from_value(run.clone())?;
+                if course.status.has_ended() {
+                    return anyhow::Ok(run);
+                }
+                bar.get_or_insert_with(|| Bar::new(&MultiProgress::new(), "Run"))
+                    .show(course.percent.unwrap_or(0.0), &course.describe());
             }
         };
-        let run = &status["run"];
-        print(heading(run));
+        let mut run = tokio::select! {
+            run = follow => run.with_context(|| format!("run {} goes on, but cannot be followed", id["run_id"]))?,
+            _ = interrupt.recv() => {
+                call("cancel_run", id.clone()).await?;
+                call("get_run_status", id.clone()).await?["run"].take()
+            }
+        };
+
+        sent.iter().for_each(|sent| sent.add_to(&mut run));
+        print(report::heading(&run));
         let succeeded = run["status"] == "success";
         if succeeded && !run["results"]["total_site_energy_GJ"].is_null() {
-            print(figures(&call(app, "extract_summary_metrics", id.clone()).await?["metrics"]));
-            print(end_uses(
-                &call(
-                    app,
-                    "extract_end_use_breakdown",
-                    json!({ "run_id": id["run_id"], "units": "SI" }),
-                )
-                .await?,
+            print(report::figures(&call("extract_summary_metrics", id.clone()).await?["metrics"]));
+            print(report::end_uses(
+                &call("extract_end_use_breakdown", merged(id.clone(), json!({ "units": "SI" })))
+                    .await?,
             ));
         }
-        print(remarks(run));
+        let files = match &remote {
+            Some(remote) => shown(&remote.fetch(&id["run_id"], &self.output).await?),
+            None => run["run_dir"].as_str().unwrap_or_default().into(),
+        };
+        print(report::remarks(&run, &files));
         Ok(succeeded)
     }
+
+    fn request(&self) -> Request {
+        let period = match (self.annual, self.design_day) {
+            (true, _) => Period::Annual,
+            (_, true) => Period::DesignDays,
+            _ => Period::AsSaved,
+        };
+        Request { model: shown(&self.model), weather: self.weather.as_deref().map(shown), period }
+    }
 }
 
-async fn call(app: &Arc<App>, tool: &str, arguments: Value) -> Result<Value> {
-    let reply = call_with_progress(app, tool, serde_json::from_value(arguments)?).await;
+/// A reply that is not `ok` becomes an error.
+pub(super) fn accepted(reply: Value) -> Result<Value> {
     if reply["ok"] != true {
-        bail!("{}", in_flags(reply.get("message").unwrap_or(&reply["error"])));
+        bail!("{}", report::in_flags(reply.get("message").unwrap_or(&reply["error"])));
     }
     Ok(reply)
-}
-
-/// A message for a host, as it reads to someone at a terminal.
-fn in_flags(message: &Value) -> String {
-    let flags = [
-        ("annual=true", "--annual"),
-        ("design_day=true", "--design-day"),
-        ("cache=false", "--no-cache"),
-        ("epw_path", "--weather"),
-        ("timeout_seconds", "--timeout-seconds"),
-    ];
-    flags.iter().fold(text(message).into(), |message: String, (argument, flag)| {
-        message.replace(argument, flag)
-    })
-}
-
-fn text(value: &Value) -> &str {
-    value.as_str().unwrap_or_default()
-}
-
-fn list(value: &Value) -> &[Value] {
-    value.as_array().map_or(&[], Vec::as_slice)
-}
-
-fn row(label: &str, value: impl std::fmt::Display) -> String {
-    format!("{label:<15}{value}\n")
-}
-
-fn heading(run: &Value) -> String {
-    let how = match run["elapsed_seconds"].as_f64() {
-        _ if run["cached"] == true => ", from the cache".into(),
-        Some(seconds) => format!(" after {seconds:.1} s"),
-        None => String::new(),
-    };
-    let provenance = &run["provenance"];
-    let mut heading = format!("{}: {}{how}\n\n", text(&run["name"]), text(&run["status"]));
-    heading += &row("Engine", format!("EnergyPlus {}", text(&provenance["energyplus"])));
-    for (label, value) in [
-        ("Sandbox", &provenance["sandbox"]),
-        ("Weather", &provenance["weather"]["path"]),
-        ("Simulated", &run["results"]["simulated"]),
-    ] {
-        heading.extend(value.as_str().map(|value| row(label, value)));
-    }
-    heading
-}
-
-fn figures(metrics: &Value) -> String {
-    let number = |key: &str| metrics[key].as_f64();
-    let eui = |prefix: &str| {
-        let (si, ip) =
-            number(&format!("{prefix}eui_MJ_m2")).zip(number(&format!("{prefix}eui_kBtu_ft2")))?;
-        Some(format!("{si:.1} MJ/m² ({ip:.1} kBtu/ft²)"))
-    };
-    let gigajoules = metrics["total_site_energy"]["value"].as_f64().unwrap_or_default();
-    let unmet = number("unmet_hours_heating").zip(number("unmet_hours_cooling"));
-    let rows = [
-        eui("").map(|eui| row("EUI", format!("{eui}, {}", text(&metrics["eui_basis"])))),
-        eui("net_").filter(|net| Some(net) != eui("").as_ref()).map(|eui| row("Net EUI", eui)),
-        Some(row(
-            "Site energy",
-            format!("{gigajoules:.2} GJ ({:.0} kBtu)", gigajoules * KBTU_PER_GJ),
-        )),
-        number("total_building_area_m2").map(|area| row("Floor area", format!("{area:.1} m²"))),
-        unmet.map(|(heating, cooling)| {
-            row(
-                "Unmet hours",
-                format!("{heating:.1} heating, {cooling:.1} cooling, while occupied"),
-            )
-        }),
-    ];
-    rows.into_iter().flatten().collect()
-}
-
-fn end_uses(breakdown: &Value) -> String {
-    let fuels: Vec<&String> =
-        breakdown["totals"].as_object().into_iter().flat_map(|totals| totals.keys()).collect();
-    let line = |name: &str, cell: &dyn Fn(&str) -> String| {
-        let cells = fuels
-            .iter()
-            .map(|fuel| format!("{:>width$}", cell(fuel), width = fuel.len().max(10) + 2));
-        format!("{name:<22}{}", cells.collect::<String>()).trim_end().to_owned() + "\n"
-    };
-    let amounts = |name: &str, amounts: &Value| {
-        line(name, &|fuel| {
-            amounts[fuel].as_f64().map_or(String::new(), |amount| format!("{amount:.2}"))
-        })
-    };
-    let mut table = line("End uses (GJ)", &|fuel| fuel.into());
-    table.extend(
-        list(&breakdown["end_uses"]).iter().map(|end_use| amounts(text(&end_use["name"]), end_use)),
-    );
-    table + &amounts("Total", &breakdown["totals"])
-}
-
-fn remarks(run: &Value) -> String {
-    let verdict = &run["verdict"];
-    let mut remarks = String::new();
-    remarks.extend(run["error"].as_str().map(|_| row("Error", in_flags(&run["error"]))));
-    let tally = run["error_summary"]["summary"]
-        .as_str()
-        .map_or(String::new(), |tally| format!(" ({tally})"));
-    remarks.extend(
-        verdict["rating"].as_str().map(|rating| row("Verdict", format!("{rating}{tally}"))),
-    );
-    for (label, messages) in [("Concern", &verdict["concerns"]), ("Note", &run["notes"])] {
-        remarks.extend(list(messages).iter().map(|message| row(label, in_flags(message))));
-    }
-    let severe = list(&verdict["causes"]).iter().filter(|cause| cause["severity"] == "severe");
-    remarks.extend(
-        severe.map(|cause| {
-            row("Severe", format!("{} × {}", cause["count"], text(&cause["message"])))
-        }),
-    );
-    remarks + row("Files", text(&run["run_dir"])).trim_end()
 }

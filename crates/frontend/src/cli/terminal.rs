@@ -7,9 +7,9 @@ use std::time::Duration;
 
 use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
 use serde_json::{Map, Value};
-use tokio_util::sync::CancellationToken;
 
-use crate::app::{App, Call};
+use crate::app::App;
+use crate::call::{Call, Caller};
 use crate::tools;
 
 /// A reader that has gone, as `head` does, is no error.
@@ -58,7 +58,7 @@ pub async fn call_with_progress(
     tool: &str,
     arguments: Map<String, Value>,
 ) -> Value {
-    let (call, mut updates) = Call::new(app.clone(), CancellationToken::new());
+    let (call, mut updates) = Call::new(app.clone(), Caller::owner(app));
     let show = async {
         let mut bar = None;
         while updates.changed().await.is_ok() {

@@ -9,7 +9,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
 
-use bem_jobs::JobId;
+use bem_jobs::{BlobId, JobId};
 use nix::fcntl::{AT_FDCWD, OFlag, OpenHow, ResolveFlag, openat2};
 
 use crate::failure::{Code, Failure, Result};
@@ -24,10 +24,16 @@ pub enum Kind {
     Writable,
     Inputs,
     Examples,
+    /// Others' files, inside a folder that is otherwise shared.
+    Closed,
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Roots(Vec<(Kind, PathBuf)>);
+pub struct Roots {
+    roots: Vec<(Kind, PathBuf)>,
+    /// Where a remote user's relative paths start. The owner's start at the working directory.
+    remote_home: Option<PathBuf>,
+}
 
 /// An absolute path with no links in it, under a root. Nothing need be there.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -37,18 +43,25 @@ pub struct Confined {
 }
 
 impl Roots {
+    pub fn for_remote_user(home: PathBuf) -> Self {
+        Self { roots: Vec::new(), remote_home: Some(home) }
+    }
+
     /// Returns the root's real path. A folder that is given twice keeps its first kind.
     pub fn add(&mut self, kind: Kind, path: &Path) -> io::Result<PathBuf> {
         let real = real_path(path)?;
-        if self.0.iter().all(|(_, known)| *known != real) {
-            self.0.push((kind, real.clone()));
+        if self.roots.iter().all(|(_, known)| *known != real) {
+            self.roots.push((kind, real.clone()));
         }
         Ok(real)
     }
 
     /// The roots that exist.
     pub fn folders(&self) -> impl Iterator<Item = (Kind, &Path)> {
-        self.0.iter().map(|(kind, path)| (*kind, path.as_path())).filter(|(_, path)| path.is_dir())
+        self.roots
+            .iter()
+            .map(|(kind, path)| (*kind, path.as_path()))
+            .filter(|(kind, path)| *kind != Kind::Closed && path.is_dir())
     }
 
     /// A refusal is the same whether or not anything is there.
@@ -61,17 +74,26 @@ impl Roots {
         if bytes.is_empty() || bytes.len() > MAX_PATH_BYTES || bytes.contains(&0) {
             return Err(refusal("it is empty, too long or holds a NUL. Give a file's path."));
         }
-        let real = real_path(path).ok();
+        let real =
+            real_path(&self.remote_home.as_ref().map_or(path.into(), |home| home.join(path))).ok();
         let rooted = self
-            .0
+            .roots
             .iter()
             .filter_map(|(kind, root)| Some((*kind, real.as_ref()?.strip_prefix(root).ok()?)));
         // The innermost root decides.
-        let Some((kind, beneath)) = rooted.min_by_key(|(_, rest)| rest.components().count()) else {
+        let innermost = rooted.min_by_key(|(_, rest)| rest.components().count());
+        let Some((kind, beneath)) = innermost.filter(|(kind, _)| *kind != Kind::Closed) else {
             let roots: Vec<_> = self.folders().map(|(_, root)| shown(root)).collect();
+            let advice = match self.remote_home {
+                Some(_) => {
+                    "This server cannot see your computer's files: send them with request_upload"
+                }
+                None => {
+                    "Move the file into one, or start bem-mcp with --allow DIR (OSMCP_ALLOWED_ROOTS)"
+                }
+            };
             return Err(refusal(&format!(
-                "it is outside the allowed directories ({}). Move the file into one, or start \
-                 bem-mcp with --allow DIR (OSMCP_ALLOWED_ROOTS).",
+                "it is outside the allowed directories ({}). {advice}.",
                 roots.join(", ")
             )));
         };
@@ -82,9 +104,14 @@ impl Roots {
         let writable = match kind {
             Kind::Runs => !beneath.iter().next().is_some_and(names_a_run),
             Kind::Writable => true,
-            Kind::Inputs | Kind::Examples => false,
+            Kind::Inputs | Kind::Examples | Kind::Closed => false,
         };
         Ok(Confined { path: real.clone().unwrap_or_default(), writable })
+    }
+
+    /// Whether a file is there that may not be read. Only the owner is told, who could look anyway.
+    pub fn withholds(&self, path: &Path) -> bool {
+        self.remote_home.is_none() && self.confine(path).is_err() && path.is_file()
     }
 
     pub fn confine_for_writing(&self, path: &Path) -> Result<Confined> {
@@ -145,20 +172,26 @@ impl Confined {
         Ok(bytes)
     }
 
+    pub fn hash(&self) -> Result<BlobId> {
+        Ok(blob_id(blake3::Hasher::new().update_reader(self.open()?)?))
+    }
+
     pub fn has_same_contents(&self, other: &Self) -> bool {
         let size = |file: &Self| file.path.metadata().ok().map(|metadata| metadata.len());
-        let hash = |file: &Self| {
-            Some(blake3::Hasher::new().update_reader(file.open().ok()?).ok()?.finalize())
-        };
-        size(self) == size(other) && hash(self).is_some_and(|own| Some(own) == hash(other))
+        size(self) == size(other)
+            && self.hash().is_ok_and(|own| other.hash().is_ok_and(|other| own == other))
     }
+}
+
+pub fn blob_id(hasher: &blake3::Hasher) -> BlobId {
+    hasher.finalize().to_hex().parse().expect("a blob's id is its hash")
 }
 
 fn is_hidden(name: &std::ffi::OsStr) -> bool {
     name.as_encoded_bytes().starts_with(b".")
 }
 
-fn names_a_run(name: &std::ffi::OsStr) -> bool {
+pub fn names_a_run(name: &std::ffi::OsStr) -> bool {
     name.to_str().is_some_and(|name| name.parse::<JobId>().is_ok())
 }
 

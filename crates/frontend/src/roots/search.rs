@@ -1,12 +1,12 @@
 //! Finding files under the roots.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
 use super::{Confined, Kind, Roots, is_hidden, names_a_run};
-use crate::failure::{Code, Result};
+use crate::failure::{Code, Result, refuse};
 use crate::words::{clipped, did_you_mean, file_name, shown};
 
 /// A working directory can be a whole home, so a search is bounded in depth and in entries.
@@ -28,7 +28,9 @@ impl Roots {
             return literal;
         }
         // A link in the working directory that leads out is refused, not passed over.
-        let leads_out = self.confine(".".as_ref()).is_ok() && Path::new(given).is_symlink();
+        let leads_out = self.remote_home.is_none()
+            && self.confine(".".as_ref()).is_ok()
+            && Path::new(given).is_symlink();
         if !given.contains('/') && !given.starts_with('.') && !given.is_empty() && !leads_out {
             return self.search(given)?.ok_or_else(|| {
                 let all = self.under_all(SEARCH_DEPTH, true, |_| true).files;
@@ -71,21 +73,42 @@ impl Roots {
         Ok(files.into_iter().next())
     }
 
-    /// The file at `path`, or one beside it whose name differs only in letter case, as it may in
-    /// a model from Windows.
-    pub fn in_any_case(&self, path: &Path) -> Result<Option<Confined>> {
-        let exact = self.confine(path)?;
-        if exact.path.is_file() {
-            return Ok(Some(exact));
+    /// The file at `path`, or at one that differs only in letter case, as it may in a model from
+    /// Windows.
+    pub fn in_any_case(&self, path: &Path) -> Option<Confined> {
+        let wanted = self.confine(path).ok()?.path;
+        let mut found = self.confine(wanted.ancestors().find(|part| part.exists())?).ok()?;
+        for name in wanted.strip_prefix(&found.path).ok()?.to_owned().iter() {
+            let entries = fs::read_dir(&found.path).ok()?.flatten().take(MAX_ENTRIES);
+            let alike = entries.filter(|entry| entry.file_name().eq_ignore_ascii_case(name));
+            found = alike.filter_map(|entry| self.confine(&entry.path()).ok()).min()?;
         }
-        let name = exact.path.file_name().unwrap_or_default();
-        let beside = exact.path.parent().and_then(|folder| fs::read_dir(folder).ok());
-        let alike = beside.into_iter().flatten().flatten().take(MAX_ENTRIES);
-        let alike = alike.filter(|entry| entry.file_name().eq_ignore_ascii_case(name));
-        Ok(alike
-            .filter_map(|entry| self.confine(&entry.path()).ok())
-            .filter(|file| file.path.is_file())
-            .min())
+        found.path.is_file().then_some(found)
+    }
+
+    /// The files of this name in and below a folder, leaving out the copies that runs hold.
+    pub fn named_under(&self, folder: &Confined, name: &str) -> Vec<Confined> {
+        self.walk(&folder.path, SEARCH_DEPTH, false, &|other| other.eq_ignore_ascii_case(name))
+            .files
+    }
+
+    /// Every file in and below a folder, each under the name that it has there. A link counts as
+    /// the file that it leads to, if that may be read.
+    pub fn contents(&self, folder: &Confined) -> Result<Vec<(PathBuf, Confined)>> {
+        let entries = WalkDir::new(&folder.path).min_depth(1).sort_by_file_name().into_iter();
+        let entries: Vec<_> =
+            entries.filter_entry(|entry| !is_hidden(entry.file_name())).take(MAX_ENTRIES).collect();
+        if entries.len() == MAX_ENTRIES {
+            refuse!(
+                "{} holds more than {MAX_ENTRIES} files. Take its parts one by one.",
+                folder.path.display()
+            );
+        }
+        let named = |entry: walkdir::DirEntry| {
+            let file = self.confine(entry.path()).ok().filter(|file| file.path.is_file())?;
+            Some((entry.path().strip_prefix(&folder.path).ok()?.into(), file))
+        };
+        Ok(entries.into_iter().flatten().filter_map(named).collect())
     }
 
     /// The files in a folder whose names are `wanted`. A depth of 1 leaves out its subfolders.
@@ -120,7 +143,11 @@ impl Roots {
         wanted: &dyn Fn(&str) -> bool,
     ) -> Found {
         let shared = |entry: &walkdir::DirEntry| {
-            !is_hidden(entry.file_name()) && (with_runs || !names_a_run(entry.file_name()))
+            let is_closed =
+                self.roots.iter().any(|(kind, root)| *kind == Kind::Closed && root == entry.path());
+            !is_closed
+                && !is_hidden(entry.file_name())
+                && (with_runs || !names_a_run(entry.file_name()))
         };
         let mut entries =
             WalkDir::new(folder).min_depth(1).max_depth(depth).into_iter().filter_entry(shared);

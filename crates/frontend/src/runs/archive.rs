@@ -9,45 +9,107 @@ use bem_jobs::{JobId, Queue, codec};
 use bem_results::{ErrorLog, Sql, Summary, Verdict};
 use serde_json::{Value, json};
 
-use super::record::{Course, now};
+use super::record::Course;
 use super::{Run, Runs, Status, layout};
-use crate::failure::Result;
-use crate::words::fitting;
+use crate::failure::{Failure, Result};
+use crate::metrics::METRICS;
+use crate::words::{fitting, now};
 
 /// The share of a reply that the verdict's causes may take.
 const CAUSES_BYTES: usize = 2500;
+const MAX_RESUBMISSIONS: u32 = 2;
 
 impl Runs {
     /// Safe to repeat, to race and to interrupt: the record changes last, and only then does the
-    /// queue forget the job.
-    pub(super) async fn archive(&self, id: JobId) -> Result<Run> {
+    /// queue forget the job. A job that the queue has lost is sent again.
+    pub async fn archive(&self, id: JobId) -> Result<Run> {
         let (folder, stores) = (self.folder(id), self.fleet.stores().await?);
         let _lock = layout::lock(&folder).await?;
-        let mut run = Run::load(&folder)?;
+        let mut run = self.recorded(id)?;
+        if run.queue != self.fleet.queue_name() {
+            return Ok(run);
+        }
         if !run.course.status.has_ended() {
-            let mut outcome: Option<Outcome> = None;
-            match stores.queue.status(id).await? {
-                Some(job) => {
-                    run.course = Course::of(&job);
-                    // It was still being submitted.
-                    if !job.state.is_finished() {
-                        return Ok(run);
-                    }
-                    outcome = job.outcome.as_deref().map(codec::decode).transpose()?;
-                    fs::write(folder.join(layout::LOG), whole_log(&*stores.queue, id).await?)?;
-                }
-                None => fail(&mut run, "The queue no longer has this job: it was emptied, or the server stopped while submitting. Run it again.".into()),
+            let Some(job) = stores.queue.status(id).await? else {
+                return self.resubmit(run, "The queue lost this job").await;
+            };
+            run.course = Course::of(&job);
+            // It was still being submitted.
+            if !job.state.is_finished() {
+                return Ok(run);
             }
+            let outcome: Option<Outcome> = job.outcome.as_deref().map(codec::decode).transpose()?;
             let files = outcome.as_ref().map_or_else(Vec::new, |outcome| outcome.files.clone());
-            match layout::copy_out(&stores.blobs, files, &folder.join(layout::OUTPUTS)).await {
-                Err(error) if layout::is_missing_blob(&error) => {
-                    fail(&mut run, format!("Its outputs are lost: {error:#}"))
-                }
-                copied => copied?,
+            fs::write(folder.join(layout::LOG), whole_log(&*stores.queue, id).await?)?;
+            if !layout::copy_outputs(&stores.blobs, files, &folder).await?
+                && run.course.status == Status::Success
+            {
+                stores.queue.forget(id).await?;
+                return self.resubmit(run, "The blob store lost this run's outputs").await;
             }
-            run = conclude(run, outcome, &folder).await?;
+            if let Some(started) = job.started {
+                self.audit(
+                    "sim_launched",
+                    id,
+                    json!({ "ts": started, "worker": job.worker, "attempt": job.attempt }),
+                );
+            }
+            run = self.conclude(run, outcome).await?;
         }
         stores.queue.forget(id).await?;
+        Ok(run)
+    }
+
+    async fn resubmit(&self, mut run: Run, loss: &str) -> Result<Run> {
+        let (folder, earlier) = (self.folder(run.run_id), run.resubmissions.unwrap_or(0));
+        run.course = Course { phase: Some("queued".into()), ..Course::default() };
+        let sent = match layout::read_job(&folder) {
+            Ok(job) if earlier < MAX_RESUBMISSIONS => self.enqueue(&run, job).await,
+            Ok(_) => Err(Failure::new(format!(
+                "that has happened {} times. Check the stores with `bem-mcp doctor`.",
+                earlier + 1
+            ))),
+            Err(error) => Err(error.into()),
+        };
+        match sent {
+            Ok(()) => {
+                tracing::warn!(run_id = %run.run_id, "{loss}, so it was queued again");
+                run.resubmissions = Some(earlier + 1);
+                run.save(&folder)?;
+                Ok(run)
+            }
+            Err(failure) if failure.is_transient => Err(failure),
+            Err(failure) => {
+                fail(&mut run, format!("{loss}, and it cannot be sent again: {failure}"));
+                self.conclude(run, None).await
+            }
+        }
+    }
+
+    /// Reads the outputs in the folder, and writes the final record.
+    pub(super) async fn conclude(&self, mut run: Run, outcome: Option<Outcome>) -> Result<Run> {
+        if let Some(outcome) = outcome {
+            run.provenance.cached_from = Some(outcome.job).filter(|&job| job != run.run_id);
+            run.provenance.sandbox = Some(outcome.sandbox_level);
+            (run.course.exit_code, run.course.cached) =
+                (outcome.exit_code, run.provenance.cached_from.is_some());
+            run.notes.extend(outcome.notes);
+            run.concerns.extend(outcome.concerns);
+        }
+        let folder = self.folder(run.run_id);
+        let concluded = bem_worker::unblock(move || {
+            judge(&mut run, &folder)?;
+            if run.osw_path.is_some() {
+                finish_workflow(&run, &folder)?;
+            }
+            run.save(&folder)?;
+            Ok(run)
+        });
+        let run = concluded.await?;
+        let status = json!(run.course.status);
+        METRICS.runs_finished.with_label_values(&[status.as_str().unwrap_or_default()]).inc();
+        let details = json!({ "status": status, "cached": run.course.cached, "seconds": run.course.elapsed_seconds });
+        self.audit("sim_finished", run.run_id, details);
         Ok(run)
     }
 }
@@ -72,26 +134,6 @@ fn fail(run: &mut Run, reason: String) {
         (course.phase, course.percent) = (None, None);
         course.ended_at.get_or_insert_with(now);
     }
-}
-
-/// Reads the outputs in the folder, and writes the final record.
-pub(super) async fn conclude(mut run: Run, outcome: Option<Outcome>, folder: &Path) -> Result<Run> {
-    if let Some(outcome) = outcome {
-        run.course.exit_code = outcome.exit_code;
-        run.provenance.sandbox = Some(outcome.sandbox_level);
-        run.notes.extend(outcome.notes);
-        run.concerns.extend(outcome.concerns);
-    }
-    let folder = folder.to_owned();
-    let concluded = bem_worker::unblock(move || {
-        judge(&mut run, &folder)?;
-        if run.osw_path.is_some() {
-            finish_workflow(&run, &folder)?;
-        }
-        run.save(&folder)?;
-        Ok(run)
-    });
-    Ok(concluded.await?)
 }
 
 fn judge(run: &mut Run, folder: &Path) -> io::Result<()> {

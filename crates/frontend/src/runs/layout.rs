@@ -1,11 +1,12 @@
 //! A run's folder, `<run root>/<run_id>/`. Clients build these paths themselves.
 
-use std::fs::{self, File, Permissions};
+use std::fs::{self, File, Permissions, TryLockError};
 use std::io;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Component, Path};
+use std::time::Duration;
 
-use bem_jobs::{BlobError, BlobStore, spec};
+use bem_jobs::{BlobError, BlobStore, codec, spec};
 use futures_util::{StreamExt, stream};
 
 pub const RECORD: &str = "run_record.json";
@@ -20,39 +21,68 @@ pub const OUTPUTS: &str = "run";
 pub const SQL: &str = "run/eplusout.sql";
 pub const ERRORS: &str = "run/eplusout.err";
 pub const TABLES: &str = "run/eplustbl.htm";
+/// The job as it was queued, in the queue's own format.
+pub const JOB: &str = ".job";
+pub const PIN: &str = ".pinned";
 
-const COPIES_AT_ONCE: usize = 8;
+// Beside the runs:
+/// Idempotency keys.
+pub const KEYS: &str = ".keys-1";
+/// Begins the name of whatever is being made or deleted.
+pub const SCRATCH: &str = ".bem-scratch";
 
-/// Held by whoever creates or archives the run, in any process. The kernel frees it if they die.
+pub const FILES_AT_ONCE: usize = 8;
+
+/// Held by whoever creates, archives or deletes the run, in any process. The kernel frees it if
+/// they die.
 pub async fn lock(folder: &Path) -> anyhow::Result<File> {
-    let folder = File::open(folder)?;
-    bem_worker::unblock(move || Ok(folder.lock().map(|()| folder)?)).await
+    locked(File::open(folder)?).await
+}
+
+/// Waiters take no thread, so any number of them leaves the holder free to finish.
+pub async fn locked(file: File) -> anyhow::Result<File> {
+    loop {
+        match file.try_lock() {
+            Err(TryLockError::WouldBlock) => tokio::time::sleep(Duration::from_millis(2)).await,
+            locked => return Ok(locked.map(|()| file)?),
+        }
+    }
 }
 
 /// A hidden file to fill and then rename, with the permissions of any new file.
 pub fn new_file_in(folder: &Path) -> io::Result<tempfile::NamedTempFile> {
-    tempfile::Builder::new().permissions(Permissions::from_mode(0o666)).tempfile_in(folder)
+    tempfile::Builder::new()
+        .prefix(SCRATCH)
+        .permissions(Permissions::from_mode(0o666))
+        .tempfile_in(folder)
 }
 
-pub async fn copy_out(
+pub fn read_job(folder: &Path) -> anyhow::Result<spec::Simulate> {
+    match codec::decode(&fs::read(folder.join(JOB))?)? {
+        spec::Job::Simulate(job) => Ok(job),
+        _ => anyhow::bail!("the run's job is no simulation"),
+    }
+}
+
+/// Returns false, and leaves none of them, if the blob store lacks any.
+pub async fn copy_outputs(
     blobs: &BlobStore,
     files: Vec<spec::File>,
     folder: &Path,
-) -> anyhow::Result<()> {
+) -> anyhow::Result<bool> {
+    let outputs = &folder.join(OUTPUTS);
     let copies = stream::iter(files).map(async |spec::File { name, blob }| {
         let stays_inside =
             Path::new(&name).components().all(|part| matches!(part, Component::Normal(_)));
         anyhow::ensure!(stays_inside, "a worker named a file {name:?}");
-        let path = folder.join(name);
-        fs::create_dir_all(path.parent().unwrap_or(folder))?;
+        let path = outputs.join(name);
+        fs::create_dir_all(path.parent().unwrap_or(outputs))?;
         blobs.copy_to(blob, path).await?;
         Ok(())
     });
-    // Every copy ends before the first error is returned, so that the caller can clean up.
-    let results: Vec<_> = copies.buffer_unordered(COPIES_AT_ONCE).collect().await;
-    results.into_iter().collect()
-}
-
-pub fn is_missing_blob(error: &anyhow::Error) -> bool {
-    error.downcast_ref().is_some_and(BlobError::is_absent)
+    // Every copy ends before the first error counts, so that none writes after the clean-up.
+    let results: Vec<anyhow::Result<()>> = copies.buffer_unordered(FILES_AT_ONCE).collect().await;
+    let Some(error) = results.into_iter().find_map(Result::err) else { return Ok(true) };
+    _ = fs::remove_dir_all(outputs);
+    if error.downcast_ref().is_some_and(BlobError::is_absent) { Ok(false) } else { Err(error) }
 }

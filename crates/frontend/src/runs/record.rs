@@ -2,7 +2,6 @@
 
 use std::io::Write;
 use std::path::Path;
-use std::time::{SystemTime, UNIX_EPOCH};
 
 use anyhow::{Context, Result, ensure};
 use bem_jobs::{BlobId, JobId, State};
@@ -12,7 +11,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::layout;
-use crate::words::{clipped, file_name, rounded, shown};
+use crate::words::{clipped, file_name, now, rounded, shown};
 
 /// Of the record and of the folder's layout. `tests/data` holds a run of each version.
 pub const FORMAT: u32 = 1;
@@ -63,6 +62,9 @@ pub struct Run {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub concerns: Vec<String>,
     pub provenance: Provenance,
+    /// How often the queue lost the job or its outputs, and it was sent again.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub resubmissions: Option<u32>,
     pub queue: String,
     pub format: u32,
 }
@@ -250,8 +252,4 @@ impl Course {
             _ => phase.into(),
         }
     }
-}
-
-pub fn now() -> f64 {
-    rounded(SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs_f64(), 3)
 }

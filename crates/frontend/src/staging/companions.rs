@@ -1,19 +1,22 @@
 //! The files that a model names, such as the data of a `Schedule:File`.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use bem_document::{Document, Format};
-use bem_simulation::{FileReference, file_references};
+use bem_jobs::BlobId;
+use bem_simulation::{FileReference, file_references, tidy_schedule_file};
 
-use super::{Companion, plain_name};
-use crate::failure::{Code, Result, refuse};
+use super::{Companion, Contents, plain_name};
+use crate::failure::{Code, Failure, Result, refuse};
 use crate::roots::{Confined, Roots};
-use crate::words::{clipped, shown};
+use crate::words::{clipped, file_name, shown};
 
 const MAX_FILES: usize = 500;
 const MAX_FILE_BYTES: u64 = 500_000_000;
 const MAX_NOTES: usize = 5;
+/// Of a path from another computer, no more parts than this are tried.
+const MAX_PARTS: usize = 8;
 
 /// Finds each file and points the model at its staged copy, so that no path of the user's
 /// computer reaches the worker or the cache key.
@@ -23,34 +26,60 @@ pub fn stage(
     model: &mut Document,
     notes: &mut Vec<String>,
 ) -> Result<Vec<Companion>> {
-    let mut companions = Vec::new();
-    let (mut names, mut taken) = (HashMap::<String, String>::new(), HashSet::new());
+    let mut files = BTreeMap::<_, Vec<FileReference>>::new();
     for reference in file_references(model) {
-        if let Some(name) = names.get(&reference.path) {
-            reference.stage_as(model, name)?;
-            continue;
-        }
-        if names.len() == MAX_FILES {
-            refuse!(
-                "The model names more than {MAX_FILES} files, which is the limit. Put several schedules in one file."
-            );
-        }
-        let found = locate(roots, source, model.format(), &reference)?;
-        if !found.path().ends_with(&reference.path) && notes.len() < MAX_NOTES {
-            notes.push(format!(
+        files
+            .entry((reference.path.clone(), reference.schedules.is_empty()))
+            .or_default()
+            .push(reference);
+    }
+    if files.len() > MAX_FILES {
+        refuse!(
+            "The model names more than {MAX_FILES} files, which is the limit. Put several schedules in one file."
+        );
+    }
+    let (mut companions, mut taken, mut remarks) = (Vec::new(), HashSet::new(), Vec::new());
+    for references in files.values() {
+        let first = &references[0];
+        let found = locate(roots, source, model.format(), first)?;
+        if !found.path().ends_with(&first.path) {
+            remarks.push(format!(
                 "{} was used for {:?}.",
                 found.path().display(),
-                clipped(&reference.path, 200)
+                clipped(&first.path, 200)
             ));
         }
+        let schedules: Vec<_> =
+            references.iter().flat_map(|reference| reference.schedules.clone()).collect();
+        let (source_hash, contents) = if schedules.is_empty() {
+            let file = found.open_within(MAX_FILE_BYTES)?;
+            (found.hash()?, Contents::File(file))
+        } else {
+            let (bytes, path) = (found.read(MAX_FILE_BYTES)?, found.path().display());
+            let hash = BlobId::of(&bytes);
+            let tidied = tidy_schedule_file(model, &schedules, bytes);
+            let tidied = tidied
+                .map_err(|error| Failure::new(format!("The schedule file {path} {error}.")))?;
+            if tidied.unused_rows > 0 {
+                remarks.push(format!(
+                    "The last {} rows of {path} lie past the year, and were not used.",
+                    tidied.unused_rows
+                ));
+            }
+            (hash, Contents::Bytes(tidied.bytes))
+        };
         // Files in different folders can share a name.
         let plain = plain_name(found.path());
-        let name =
-            if taken.insert(plain.clone()) { plain } else { format!("{}+{plain}", names.len()) };
-        let file = found.open_within(MAX_FILE_BYTES)?;
-        companions.push(Companion { name: reference.stage_as(model, &name)?, source: found, file });
-        names.insert(reference.path, name);
+        let unique = if taken.insert(plain.clone()) {
+            plain
+        } else {
+            format!("{}+{plain}", companions.len())
+        };
+        let names = references.iter().map(|reference| reference.stage_as(model, &unique));
+        let name = names.collect::<Result<Vec<_>, _>>()?.swap_remove(0);
+        companions.push(Companion { name, source: found, source_hash, contents });
     }
+    notes.extend(remarks.into_iter().take(MAX_NOTES));
     Ok(companions)
 }
 
@@ -60,39 +89,70 @@ fn locate(
     format: Format,
     reference: &FileReference,
 ) -> Result<Confined> {
-    if let Some(found) = near_model(roots, model, format, &reference.path) {
-        return Ok(found);
-    }
     let (named_by, written) = (clipped(&reference.named_by, 200), clipped(&reference.path, 300));
-    let folders = folders(model, format).map(|folder| shown(&folder));
-    let advice =
-        format!("Put {:?} in one of {}.", clipped(reference.file_name(), 200), folders.join(", "));
-    Err(match roots.confine(&model.path().with_file_name("").join(&reference.path)) {
-        Ok(_) => Code::NotFound.because(format!("The model's {named_by} names the file {written:?}, which was not found. {advice}")),
+    let subject = format!("The model's {named_by} names the file {written:?}, which");
+    let folders = folders(model, format);
+    let found = near_model(roots, model, &folders, &reference.path)
+        .map_err(|failure| failure.about(&subject))?;
+    let advice = format!(
+        "Put {:?} in one of {}.",
+        clipped(reference.file_name(), 200),
+        folders.map(|folder| shown(&folder)).join(", ")
+    );
+    found.ok_or_else(|| match roots.confine(&model.path().with_file_name("").join(&reference.path)) {
+        Ok(_) => Code::NotFound.because(format!("{subject} was not found. {advice}")),
         Err(_) => Code::InvalidPath.because(format!(
-            "The model's {named_by} names the file {written:?}, which is not allowed: it is hidden or \
-             outside the allowed directories, and was not found beside the model. {advice}"
+            "{subject} is not allowed: it is hidden or outside the allowed directories, and was not \
+             found beside the model. {advice}"
         )),
     })
 }
 
-/// Tries the path as written, then its last part alone, since it may be from another computer.
+/// Tries the path as written, and then ever less of its end, since it may be from another computer.
 /// Only the model's own folders are searched: a namesake elsewhere is likely another project's.
+/// An error reads on from the path.
 pub fn near_model(
     roots: &Roots,
     model: &Confined,
-    format: Format,
+    folders: &[PathBuf],
     written: &str,
-) -> Option<Confined> {
-    let folders = folders(model, format);
-    let spellings = [Path::new(written), Path::new(Path::new(written).file_name()?)];
-    let mut candidates =
-        spellings.into_iter().flat_map(|path| folders.iter().map(move |folder| folder.join(path)));
-    candidates.find_map(|candidate| roots.in_any_case(&candidate).ok()?)
+) -> Result<Option<Confined>> {
+    let find =
+        |path: &Path| folders.iter().find_map(|folder| roots.in_any_case(&folder.join(path)));
+    if let Some(found) = find(written.as_ref()) {
+        return Ok(Some(found));
+    }
+    if folders.iter().any(|folder| roots.withholds(&folder.join(written))) {
+        return Err(Code::InvalidPath.because(
+            "is not allowed: it is hidden or outside the allowed directories. Copy it beside the \
+             model, or start bem-mcp with --allow DIR.",
+        ));
+    }
+    let parts: Vec<&str> =
+        written.split('/').filter(|part| !["", ".", ".."].contains(part)).collect();
+    let ends = (parts.len().saturating_sub(MAX_PARTS)..parts.len()).map(|start| &parts[start..]);
+    let Some((found, end)) =
+        ends.into_iter().find_map(|end| Some((find(end.join("/").as_ref())?, end)))
+    else {
+        return Ok(None);
+    };
+    // A name alone does not tell a project's variants apart.
+    let namesakes = match roots.confine(&model.path().with_file_name("")) {
+        Ok(folder) if end.len() == 1 => roots.named_under(&folder, &file_name(found.path())),
+        _ => Vec::new(),
+    };
+    match namesakes.iter().find(|other| !other.has_same_contents(&found)) {
+        None => Ok(Some(found)),
+        Some(other) => Err(Code::NotFound.because(format!(
+            "was not found, and could mean {} or {}. Correct the path in the model.",
+            found.path().display(),
+            other.path().display()
+        ))),
+    }
 }
 
 /// Where a model keeps its files, in the order that its own tools look.
-fn folders(model: &Confined, format: Format) -> [PathBuf; 3] {
+pub fn folders(model: &Confined, format: Format) -> [PathBuf; 3] {
     let beside = model.path().parent().unwrap_or(model.path());
     let own = model.path().with_extension("").join("files");
     match format {

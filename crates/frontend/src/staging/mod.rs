@@ -4,10 +4,12 @@
 mod companions;
 mod engine;
 mod weather;
+mod workflow;
 
 pub use weather::is_epw;
 
 use std::fs::File;
+use std::io::{self, BufRead, BufReader, Write};
 use std::path::Path;
 
 use bem_document::{Document, Format, MAX_MODEL_BYTES, Version};
@@ -16,9 +18,10 @@ use bem_jobs::BlobId;
 use bem_jobs::spec::Engine;
 use bem_simulation::{Needs, Period, as_the_engines_read, dangling_references, osm_outline};
 
-use crate::app::Call;
+use self::workflow::Workflow;
+use crate::call::Call;
 use crate::failure::{Failure, Result, refuse};
-use crate::roots::Confined;
+use crate::roots::{Confined, blob_id};
 use crate::words::clipped;
 
 /// With this many links to nowhere, an OSM has lost its end and not just an object or two.
@@ -35,11 +38,16 @@ pub struct Staged {
     pub source_hash: BlobId,
     pub format: Format,
     /// The model, pointing at its staged companions.
-    pub model: Vec<u8>,
+    pub model: Contents,
     pub weather: Option<Weather>,
     pub companions: Vec<Companion>,
     pub period: Period,
     pub engine: Engine,
+    pub remarks: Remarks,
+}
+
+#[derive(Default)]
+pub struct Remarks {
     pub notes: Vec<String>,
     /// Reasons to doubt the result.
     pub concerns: Vec<String>,
@@ -49,18 +57,43 @@ pub struct Weather {
     pub source: Confined,
     pub source_hash: BlobId,
     /// In the form that the engine reads.
-    pub bytes: Vec<u8>,
+    pub contents: Contents,
 }
 
 pub struct Companion {
     pub source: Confined,
     /// Relative to the staged model.
     pub name: String,
-    pub file: File,
+    pub source_hash: BlobId,
+    pub contents: Contents,
+}
+
+pub enum Contents {
+    Bytes(Vec<u8>),
+    File(File),
+}
+
+impl Contents {
+    /// Returns the hash of what was written.
+    pub fn write_to(&self, target: &mut impl Write) -> io::Result<BlobId> {
+        let mut hasher = blake3::Hasher::new();
+        let mut write = |bytes: &[u8]| target.write_all(bytes).map(|()| _ = hasher.update(bytes));
+        match self {
+            Self::Bytes(bytes) => write(bytes)?,
+            Self::File(file) => {
+                let mut reader = BufReader::with_capacity(1 << 20, file);
+                while let chunk @ [_, ..] = reader.fill_buf()? {
+                    let length = write(chunk).map(|()| chunk.len())?;
+                    reader.consume(length);
+                }
+            }
+        }
+        Ok(blob_id(&hasher))
+    }
 }
 
 pub fn stage(call: &Call, request: &Request, offered: &[Engine]) -> Result<Staged> {
-    let roots = call.app.roots()?;
+    let roots = call.roots()?;
     let source = roots.find(&request.model).map_err(|failure| failure.about("The model"))?;
     let subject = format!("The model {}", source.path().display());
     let invalid = |error: bem_document::Error| Failure::new(format!("{subject} {error}."));
@@ -71,7 +104,7 @@ pub fn stage(call: &Call, request: &Request, offered: &[Engine]) -> Result<Stage
     let source_hash = BlobId::of(&bytes);
     let bytes = as_the_engines_read(bytes);
     let ends_a_line = bytes.ends_with(b"\n");
-    let (mut notes, mut concerns) = (Vec::new(), Vec::new());
+    let mut remarks = Remarks::default();
 
     let stated = Version::stated_in(&bytes, format).map_err(invalid)?;
     let release = engine_release(&subject, format, stated.as_deref())?;
@@ -90,8 +123,9 @@ pub fn stage(call: &Call, request: &Request, offered: &[Engine]) -> Result<Stage
         (Format::Osm, None) => refuse!(
             "{subject} has no OS:Version object, so it is truncated or is not an OSM. Check that it is the right file."
         ),
-        (Format::Osm, _) => concerns.extend(check_links(&subject, &model, ends_a_line)?),
-        (_, None) => notes
+        (Format::Osm, _) => remarks.concerns.extend(check_links(&subject, &model, ends_a_line)?),
+        (_, None) => remarks
+            .notes
             .push(format!("The model states no version, and was taken for EnergyPlus {release}.")),
         _ => {}
     }
@@ -106,23 +140,14 @@ pub fn stage(call: &Call, request: &Request, offered: &[Engine]) -> Result<Stage
         Needs::of(&model, request.period).map_err(|refusal| cannot_run(&subject, refusal))?;
     let engine = engine::capable(&subject, needs, format, &candidates)?;
     if request.period == Period::AsSaved && !needs.runs_on_weather {
-        notes.push("The model is saved with no weather run, so it gives no energy use. Pass annual=true for a year.".into());
+        remarks.notes.push("The model is saved with no weather run, so it gives no energy use. Pass annual=true for a year.".into());
     }
-    let weather = weather::stage(&roots, request, &source, &model, needs, &mut notes)?;
-    let companions = companions::stage(&roots, &source, &mut model, &mut notes)?;
-    let (model, period) = (model.to_bytes().map_err(invalid)?, request.period);
-    Ok(Staged {
-        source,
-        source_hash,
-        format,
-        model,
-        weather,
-        companions,
-        period,
-        engine,
-        notes,
-        concerns,
-    })
+    let workflow = Workflow::beside(&roots, &source);
+    remarks.concerns.extend(workflow.and_then(|workflow| workflow.measures_left_out()));
+    let weather = weather::stage(&roots, request, &source, &model, needs, &mut remarks)?;
+    let companions = companions::stage(&roots, &source, &mut model, &mut remarks.notes)?;
+    let (model, period) = (Contents::Bytes(model.to_bytes().map_err(invalid)?), request.period);
+    Ok(Staged { source, source_hash, format, model, weather, companions, period, engine, remarks })
 }
 
 fn cannot_run(subject: &str, refusal: bem_simulation::Refusal) -> Failure {

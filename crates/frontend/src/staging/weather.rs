@@ -1,30 +1,29 @@
 //! Which weather a model runs on.
 
-use bem_document::{Document, text};
+use bem_document::Document;
 use bem_jobs::BlobId;
-use bem_simulation::{Needs, weather_reference};
+use bem_simulation::{Needs, is_the_models_station, weather_reference};
 use bem_weather::{Epw, MAX_EPW_BYTES};
 
-use super::companions::near_model;
-use super::{Request, Weather, cannot_run};
+use super::companions::{folders, near_model};
+use super::workflow::Workflow;
+use super::{Contents, Remarks, Request, Weather, cannot_run};
 use crate::failure::{Code, Failure, Result};
 use crate::roots::{Confined, Roots};
 use crate::words::clipped;
 
-const MAX_WORKFLOW_BYTES: u64 = 10_000_000;
 const ADVICE: &str = "Pass epw_path; list_weather_files shows the choices.";
 
-pub fn stage(
+pub(super) fn stage(
     roots: &Roots,
     request: &Request,
     source: &Confined,
     model: &Document,
     needs: Needs,
-    notes: &mut Vec<String>,
+    remarks: &mut Remarks,
 ) -> Result<Option<Weather>> {
-    let about_weather = |failure: Failure| failure.about("The weather file");
     let source = match &request.weather {
-        Some(given) => roots.find(given).map_err(about_weather)?,
+        Some(given) => roots.find(given).map_err(|failure| failure.about("The weather file"))?,
         None => {
             // Even design days read mains and ground temperatures from it, so it goes along if it can.
             let found = match (implied(roots, source, model), needs.weather) {
@@ -32,63 +31,82 @@ pub fn stage(
                 (_, None) => return Ok(None),
                 (Err(failure), _) => return Err(failure),
                 (Ok(None), Some(reason)) => {
+                    let model = source.path().display();
                     return Err(Code::NotFound.because(format!(
-                        "No weather file: the model {} {reason}, and names no EPW. {ADVICE}",
-                        source.path().display()
+                        "No weather file: the model {model} {reason}, and names no EPW. {ADVICE}"
                     )));
                 }
             };
-            notes.push(format!(
+            remarks.notes.push(format!(
                 "No epw_path was given, so the weather is {}.",
                 found.path().display()
             ));
             found
         }
     };
-    let subject = format!("The weather file {}", source.path().display());
-    let bytes = source.read(MAX_EPW_BYTES).map_err(about_weather)?;
-    let weather =
-        Epw::parse(&bytes).map_err(|error| Failure::new(format!("{subject} {error}.")))?;
-    Needs::check_weather(request.period, &weather)
-        .map_err(|refusal| cannot_run("The model", refusal))?;
-    Ok(Some(Weather { source, source_hash: BlobId::of(&bytes), bytes: weather.bytes }))
+    let (source_hash, weather) = read(&source)?;
+    if needs.runs_on_weather {
+        Needs::check_weather(model, request.period, &weather)
+            .map_err(|refusal| cannot_run("The model", refusal))?;
+        if !weather.gaps.is_empty() {
+            remarks.concerns.push(format!(
+                "The weather file lacks {}, which the engine made up.",
+                weather.gaps
+            ));
+        }
+    }
+    Ok(Some(Weather { source, source_hash, contents: Contents::Bytes(weather.bytes) }))
+}
+
+fn read(source: &Confined) -> Result<(BlobId, Epw)> {
+    let bytes = source.read(MAX_EPW_BYTES).map_err(|failure| failure.about("The weather file"))?;
+    let invalid =
+        |error| Failure::new(format!("The weather file {} {error}.", source.path().display()));
+    Ok((BlobId::of(&bytes), Epw::parse(&bytes).map_err(invalid)?))
 }
 
 /// The file that the model or its workflow names. Only if they name none does one count for
 /// lying beside the model.
 fn implied(roots: &Roots, source: &Confined, model: &Document) -> Result<Option<Confined>> {
-    let named: Vec<String> =
-        weather_reference(model).into_iter().chain(in_workflow(roots, source)).collect();
+    let workflow = Workflow::beside(roots, source);
+    let named: Vec<String> = weather_reference(model)
+        .into_iter()
+        .chain(workflow.as_ref().and_then(Workflow::weather))
+        .collect();
+    let Some(written) = named.first() else {
+        return Ok(roots
+            .in_any_case(&source.path().with_extension("epw"))
+            .or_else(|| only_one_in_files(roots, source)));
+    };
+    let subject = format!("The model's weather file {:?}", clipped(written, 300));
+    let names: Vec<&str> = named.iter().filter_map(|path| path.rsplit('/').next()).collect();
+    if let Some(other) = names.iter().find(|name| !name.eq_ignore_ascii_case(names[0])) {
+        return Err(Failure::new(format!(
+            "{subject} is not the one in its workflow.osw, {:?}. {ADVICE}",
+            clipped(other, 300)
+        )));
+    }
+    let folders: Vec<_> = folders(source, model.format())
+        .into_iter()
+        .chain(workflow.map(|workflow| workflow.folder))
+        .collect();
     for written in &named {
-        if let Some(found) = near_model(roots, source, model.format(), written) {
-            return Ok(Some(found));
-        }
-        // A weather file's name says which it is, wherever it lies.
-        let name = written.rsplit('/').next().unwrap_or_default();
-        if let Some(found) =
-            roots.search(name).map_err(|failure| failure.about("The model's weather file"))?
+        if let Some(found) = near_model(roots, source, &folders, written)
+            .map_err(|failure| failure.about(&subject))?
         {
             return Ok(Some(found));
         }
     }
-    if let Some(written) = named.first() {
-        return Err(Code::NotFound.because(format!(
-            "The model's weather file {:?} was not found in the allowed directories. {ADVICE}",
-            clipped(written, 300)
-        )));
-    }
-    let namesake = roots.in_any_case(&source.path().with_extension("epw")).ok().flatten();
-    Ok(namesake.or_else(|| only_one_in_files(roots, source)))
-}
-
-fn in_workflow(roots: &Roots, model: &Confined) -> Option<String> {
-    let workflow = roots.confine(&model.path().with_extension("").join("workflow.osw")).ok()?;
-    let workflow: serde_json::Value =
-        serde_json::from_str(&text(&workflow.read(MAX_WORKFLOW_BYTES).ok()?)).ok()?;
-    workflow["weather_file"]
-        .as_str()
-        .filter(|path| !path.is_empty())
-        .map(|path| path.replace('\\', "/"))
+    // Further off, a file of that name counts only if it is for the place that the model records.
+    let elsewhere =
+        roots.search(names[0]).map_err(|failure| failure.about("The model's weather file"))?;
+    let elsewhere = elsewhere
+        .filter(|file| read(file).is_ok_and(|(_, weather)| is_the_models_station(model, &weather)));
+    let missing = || {
+        Code::NotFound
+            .because(format!("{subject} was not found in the allowed directories. {ADVICE}"))
+    };
+    elsewhere.ok_or_else(missing).map(Some)
 }
 
 fn only_one_in_files(roots: &Roots, model: &Confined) -> Option<Confined> {

@@ -57,6 +57,11 @@ pub fn check(
                 known.join(", ")
             );
         };
+        // A list can be large, so it is passed on and not copied.
+        if value.is_array() && property["type"] == "array" {
+            checked.insert(name, value);
+            continue;
+        }
         let value = coerce(property, &value).ok_or_else(|| {
             Failure::new(format!(
                 "{name} must be {}, not {}.",
@@ -97,6 +102,7 @@ fn coerce(property: &Value, value: &Value) -> Option<Value> {
         "integer" => {
             number.filter(|number| number.fract() == 0.0).map(|number| json!(number as i64))
         }
+        "array" => serde_json::from_str(&text).ok().filter(Value::is_array),
         "number" => number.map(Value::from),
         "boolean" => match text.trim().to_ascii_lowercase().as_str() {
             "true" | "yes" | "1" => Some(true.into()),
@@ -118,6 +124,7 @@ pub fn expectation(property: &Value) -> String {
     let kind = match property["type"].as_str() {
         Some("integer") => "a whole number",
         Some("number") => "a number",
+        Some("array") => "a list",
         Some("boolean") => "true or false",
         _ => "text",
     };

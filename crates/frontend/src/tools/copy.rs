@@ -7,10 +7,12 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{Effect, Group, Tool};
-use crate::app::Call;
-use crate::failure::{Code, Result, refuse};
+use crate::call::Call;
+use crate::failure::{Code, Result};
 use crate::roots::{Confined, Roots};
 use crate::runs::layout::new_file_in;
+use crate::transfer::size_of;
+use crate::user::User;
 use crate::words::{file_name, shown};
 
 /// Clients send this for the default, wherever the run root is.
@@ -18,7 +20,7 @@ const USUAL_EXPORTS: &str = "/runs/exports";
 
 /// Copy a file or a folder to where the user can pick it up, without passing it through the
 /// conversation. In a destination folder, a name that is taken gets a number. The reply gives the
-/// path of the copy.
+/// path of the copy. A folder's hidden files, and links that lead elsewhere, are left out.
 #[derive(Deserialize, JsonSchema)]
 pub struct CopyFile {
     /// The file or folder to copy.
@@ -38,42 +40,41 @@ impl Tool for CopyFile {
     const ERROR_IS_CODE: bool = true;
 
     async fn run(self, call: &Call) -> Result<Value> {
-        call.blocking(move |call| self.copy(&call.app.roots()?, call.app.runs.root())).await
+        // One at a time, so that two copies do not pick the same free name.
+        let _turn = call.user.uploads.copying.lock().await;
+        call.user.make_home()?;
+        call.blocking(move |call| self.copy(&call.roots()?, &call.user)).await
     }
 }
 
 impl CopyFile {
-    fn copy(self, roots: &Roots, run_root: &Path) -> Result<Value> {
+    fn copy(self, roots: &Roots, user: &User) -> Result<Value> {
         let source = roots.find(&self.file_path)?;
-        let target = self.target(roots, run_root, &source)?;
-        let mut reply = json!({ "source": shown(source.path()), "destination": shown(target.path()), "type": "file" });
-        if !source.path().is_dir() {
-            reply["size_bytes"] = self.copy_one(&source, &target)?.into();
-            return Ok(reply);
-        }
-        if target.path().starts_with(source.path()) {
+        let target = self.target(roots, user.runs.root(), &source)?;
+        let is_folder = source.path().is_dir();
+        if is_folder && target.path().starts_with(source.path()) {
             return Err(Code::InvalidDestination.because(
                 "A folder cannot be copied into itself. Choose a destination outside it.",
             ));
         }
-        let found = roots.under(&source, usize::MAX, |_| true);
-        if found.cut_short {
-            refuse!("{} holds too many files to copy. Copy its parts.", source.path().display());
+        let mut copies = Vec::new();
+        if is_folder {
+            for (name, file) in roots.contents(&source)? {
+                copies.push((file, roots.confine_for_writing(&target.path().join(name))?));
+            }
+        } else {
+            copies.push((source.clone(), target.clone()));
         }
-        let (mut count, mut size) = (0, 0);
-        // A link that leads out of the folder is left behind.
-        for (file, beneath) in found
-            .files
-            .iter()
-            .filter_map(|file| Some((file, file.path().strip_prefix(source.path()).ok()?)))
-        {
-            size +=
-                self.copy_one(file, &roots.confine_for_writing(&target.path().join(beneath))?)?;
-            count += 1;
-        }
-        (reply["type"], reply["file_count"], reply["size_bytes"]) =
-            ("directory".into(), count.into(), size.into());
-        Ok(reply)
+        let size: u64 = copies.iter().map(|(file, _)| size_of(file.path())).sum();
+        let _room = user.uploads.reserve(size, copies.len())?;
+        copies.iter().try_for_each(|(file, copy)| self.copy_one(file, copy))?;
+        Ok(json!({
+            "source": shown(source.path()),
+            "destination": shown(target.path()),
+            "type": if is_folder { "directory" } else { "file" },
+            "file_count": copies.len(),
+            "size_bytes": size,
+        }))
     }
 
     fn target(&self, roots: &Roots, run_root: &Path, source: &Confined) -> Result<Confined> {
@@ -98,11 +99,11 @@ impl CopyFile {
         unreachable!("some number is free")
     }
 
-    /// The copy appears whole or not at all. Returns its size.
-    fn copy_one(&self, source: &Confined, target: &Confined) -> Result<u64> {
+    /// The copy appears whole or not at all.
+    fn copy_one(&self, source: &Confined, target: &Confined) -> Result<()> {
         let (mut from, path) = (source.open()?, target.path());
         if path.exists() && target.has_same_contents(source) {
-            return Ok(from.metadata()?.len());
+            return Ok(());
         }
         if path.exists() && !self.overwrite {
             let message = format!(
@@ -115,9 +116,9 @@ impl CopyFile {
             let folder = path.parent().unwrap_or(path);
             fs::create_dir_all(folder)?;
             let mut copy = new_file_in(folder)?;
-            let size = io::copy(&mut from, copy.as_file_mut())?;
+            io::copy(&mut from, copy.as_file_mut())?;
             if self.overwrite { copy.persist(path) } else { copy.persist_noclobber(path) }?;
-            io::Result::Ok(size)
+            io::Result::Ok(())
         };
         Ok(write().with_context(|| {
             format!("{} cannot be written; choose another destination", path.display())

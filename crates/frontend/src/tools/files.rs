@@ -11,11 +11,11 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{Group, Tool, merged, number, page, page_size};
-use crate::app::Call;
+use crate::call::Call;
 use crate::failure::{Failure, Result, refuse};
 use crate::roots::{Confined, Roots, SEARCH_DEPTH};
 use crate::staging::is_epw;
-use crate::words::{file_name, shown};
+use crate::words::{file_name, fitting, shown};
 
 const DEFAULT_READ_BYTES: u64 = 50_000;
 const MAX_READ_BYTES: u64 = 5_000_000;
@@ -56,7 +56,14 @@ impl Tool for ListFiles {
     const GROUP: Group = Group::Files;
 
     async fn run(self, call: &Call) -> Result<Value> {
-        call.blocking(move |call| self.list(&call.app.roots()?)).await
+        call.blocking(move |call| {
+            // With no arguments, idfkit-mcp's tool of this name lists the uploads.
+            let uploads =
+                (self.directory.is_none() && self.pattern == "*").then(|| call.user.uploads.list());
+            let uploads = uploads.map(|uploads| json!({ "result": fitting(&uploads, 4000) }));
+            Ok(merged(self.list(&call.roots()?)?, uploads.unwrap_or_default()))
+        })
+        .await
     }
 }
 
@@ -128,17 +135,17 @@ impl Tool for ListWeatherFiles {
     async fn run(self, call: &Call) -> Result<Value> {
         call.blocking(move |call| {
             let look = |roots: Roots| (roots.under_all(SEARCH_DEPTH, true, is_epw).files, roots);
-            let (mut files, mut roots) = look(call.app.roots()?);
+            let (mut files, mut roots) = look(call.roots()?);
             // A new user has no weather but the engine's.
             if files.is_empty() {
                 call.app.engines.install(DEFAULT_ENERGYPLUS, &|step| call.report_install(step))?;
-                (files, roots) = look(call.app.roots()?);
+                (files, roots) = look(call.roots()?);
             }
             let part = self.search.unwrap_or_default().to_lowercase();
             files.retain(|file| file_name(file.path()).to_lowercase().contains(&part));
             sort_by_name(&mut files);
             let item = |file: &Confined| {
-                let has = |extension| matches!(roots.in_any_case(&file.path().with_extension(extension)), Ok(Some(_)));
+                let has = |extension| roots.in_any_case(&file.path().with_extension(extension)).is_some();
                 json!({ "name": file_name(file.path()), "path": shown(file.path()), "has_ddy": has("ddy"), "has_stat": has("stat") })
             };
             let items = files.iter().take(page_size(self.max_results)).map(item).collect();
@@ -168,7 +175,7 @@ impl Tool for ReadFile {
     const ERROR_IS_CODE: bool = true;
 
     async fn run(self, call: &Call) -> Result<Value> {
-        call.blocking(move |call| self.read(&call.app.roots()?)).await
+        call.blocking(move |call| self.read(&call.roots()?)).await
     }
 }
 

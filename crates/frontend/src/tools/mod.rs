@@ -6,21 +6,34 @@ mod copy;
 mod files;
 mod reference;
 mod results;
+mod retention;
 mod runs;
 mod server;
 mod simulate;
+mod transfer;
 
+use std::panic::AssertUnwindSafe;
 use std::sync::{LazyLock, OnceLock};
+use std::time::Instant;
 
+use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
 pub use self::reference::markdown;
-use crate::app::Call;
+pub use self::simulate::{RunSimulation, simulation_reply};
+pub use self::transfer::FILE_MANAGER;
+use crate::audit;
+use crate::call::Call;
 use crate::failure::{Failure, Result};
-use crate::words::{clipped, did_you_mean};
+use crate::metrics::METRICS;
+use crate::words::{clipped, did_you_mean, merged, rounded};
+
+/// The arguments that the audit log repeats: those that say what a call touched.
+const AUDITED: [&str; 8] =
+    ["run_id", "model_path", "osm_path", "file_path", "destination", "path", "filename", "name"];
 
 pub static TOOLS: LazyLock<Vec<Declared>> = LazyLock::new(|| {
     vec![
@@ -37,17 +50,29 @@ pub static TOOLS: LazyLock<Vec<Declared>> = LazyLock::new(|| {
         declare::<files::ReadFile>(),
         declare::<copy::CopyFile>(),
         declare::<files::ListWeatherFiles>(),
+        declare::<transfer::RequestUpload>(),
+        declare::<transfer::RequestDownload>(),
+        declare::<transfer::ListUploads>(),
+        declare::<transfer::DeleteUpload>(),
+        declare::<transfer::StoreFiles>(),
+        declare::<transfer::FileManager>(),
+        declare::<retention::CleanupRuns>(),
+        declare::<retention::DeleteRun>(),
+        declare::<retention::PinRun>(),
+        declare::<retention::UnpinRun>(),
         declare::<server::GetServerStatus>(),
         declare::<server::GetVersions>(),
     ]
 });
 
-trait Tool: DeserializeOwned + JsonSchema + Send + 'static {
+pub trait Tool: DeserializeOwned + JsonSchema + Send + 'static {
     const NAME: &str;
     const GROUP: Group;
     const EFFECT: Effect = Effect::Reads;
     /// Whether clients expect a code in `error`, and the words in `message`.
     const ERROR_IS_CODE: bool = false;
+    /// The page that a host may show with the reply.
+    const PAGE: Option<&str> = None;
 
     /// The reply's keys, without `ok`.
     fn run(self, call: &Call) -> impl Future<Output = Result<Value>> + Send;
@@ -58,6 +83,8 @@ pub enum Group {
     Simulation,
     Results,
     Files,
+    Transfer,
+    Retention,
     Server,
 }
 
@@ -66,6 +93,8 @@ pub enum Effect {
     Reads,
     /// Makes something new, each time it is called.
     Adds,
+    /// Changes something that can be changed back.
+    Sets,
     /// Can undo or replace what was there.
     Destroys,
 }
@@ -74,6 +103,7 @@ pub struct Declared {
     pub name: &'static str,
     pub group: Group,
     pub effect: Effect,
+    pub page: Option<&'static str>,
     error_is_code: bool,
     describe: fn() -> Signature,
     signature: OnceLock<Signature>,
@@ -91,6 +121,7 @@ fn declare<T: Tool>() -> Declared {
         name: T::NAME,
         group: T::GROUP,
         effect: T::EFFECT,
+        page: T::PAGE,
         error_is_code: T::ERROR_IS_CODE,
         describe: arguments::signature::<T>,
         signature: OnceLock::new(),
@@ -105,11 +136,40 @@ impl Declared {
         self.signature.get_or_init(self.describe)
     }
 
-    async fn run(&self, arguments: Map<String, Value>, call: Call) -> Result<Value> {
-        let arguments = arguments::check(self.name, &self.signature().schema, arguments)?;
-        // On a task of its own, a panic fails this call alone, and a dropped call still ends cleanly.
-        let running = tokio::spawn((self.run)(arguments, call)).await;
-        running.map_err(|error| Failure::new(format!("{} hit a bug: {error}", self.name)))?
+    async fn run(&'static self, arguments: Map<String, Value>, call: Call) -> Result<Value> {
+        // On a task of its own, a call whose caller has left still ends cleanly and is recorded.
+        let recorded = tokio::spawn(async move {
+            let (began, user) = (Instant::now(), call.user.clone());
+            let named: Map<_, _> = AUDITED
+                .iter()
+                .filter_map(|&key| {
+                    Some((key.into(), clipped(arguments.get(key)?.as_str()?, 300).into()))
+                })
+                .collect();
+            let work = async {
+                (self.run)(arguments::check(self.name, &self.signature().schema, arguments)?, call)
+                    .await
+            };
+            let result = AssertUnwindSafe(work).catch_unwind().await;
+            let result = result.unwrap_or_else(|_| {
+                Err(Failure::new(format!(
+                    "{} hit a bug; the server's log has the details.",
+                    self.name
+                )))
+            });
+            let (seconds, ok) = (began.elapsed().as_secs_f64(), result.is_ok());
+            METRICS.tool_seconds.with_label_values(&[self.name, &ok.to_string()]).observe(seconds);
+            audit::record(
+                &user.name,
+                "tool_call",
+                merged(
+                    json!({ "tool": self.name, "ok": ok, "ms": rounded(seconds * 1000.0, 1) }),
+                    named.into(),
+                ),
+            );
+            result
+        });
+        recorded.await?
     }
 }
 
@@ -126,21 +186,16 @@ pub async fn call(name: &str, arguments: Map<String, Value>, call: Call) -> Valu
     };
     match result {
         Ok(reply) => merged(json!({ "ok": true }), reply),
-        Err(Failure { code: Some(code), message })
+        Err(Failure { code: Some(code), message, .. })
             if tool.is_some_and(|tool| tool.error_is_code) =>
         {
             json!({ "ok": false, "error": code, "message": message })
         }
+        Err(failure) if failure.is_transient => {
+            json!({ "ok": false, "error": failure.message, "retryable": true })
+        }
         Err(failure) => json!({ "ok": false, "error": failure.message }),
     }
-}
-
-/// The keys of two objects, in order.
-fn merged(mut first: Value, second: Value) -> Value {
-    if let (Some(first), Value::Object(second)) = (first.as_object_mut(), second) {
-        first.extend(second);
-    }
-    first
 }
 
 /// How many items a list may hold; `max_results` of 0 means all.

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use super::{Group, Tool, merged, page_size};
-use crate::app::Call;
+use crate::call::Call;
 use crate::failure::{Code, Result};
 use crate::runs::{Headline, Run, Status, error_log, layout};
 use crate::words::{fitting, rounded, shown};
@@ -19,7 +19,7 @@ const UNMET_BASIS: &str = "hours in which any zone missed its setpoint while occ
 
 /// Refuses, with `code`, a run that is still going.
 async fn ended(call: &Call, run_id: &str, code: Code) -> Result<(Run, PathBuf)> {
-    let runs = &call.app.runs;
+    let runs = call.runs();
     let run = runs.get(runs.id(run_id)?).await?;
     if !run.course.status.has_ended() {
         let state = run.course.describe();

@@ -3,14 +3,13 @@
 use std::path::Path;
 use std::time::Duration;
 
-use bem_jobs::JobId;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{Effect, Group, Tool, merged, number, page, page_size};
-use crate::app::Call;
-use crate::failure::Result;
+use crate::call::Call;
+use crate::failure::{Failure, Result};
 use crate::runs::{Run, Status, Stream, Window};
 use crate::words::{file_name, shown};
 
@@ -20,18 +19,14 @@ const CANCEL_WAIT: Duration = Duration::from_secs(10);
 const MAX_LOG_LINES: usize = 10_000;
 const MAX_ARTIFACTS_PER_FOLDER: usize = 40;
 
-/// The run after a wait, and the keys that report it.
-pub(super) async fn follow(call: &Call, id: JobId, wait_seconds: f64) -> Result<(Run, Value)> {
-    let patience = Duration::from_secs_f64(wait_seconds.min(MAX_WAIT_SECONDS));
-    let run = call.app.runs.follow(id, patience, call).await?;
+pub(super) fn patience(wait_seconds: f64) -> Duration {
+    Duration::from_secs_f64(wait_seconds.min(MAX_WAIT_SECONDS))
+}
+
+pub(super) fn status_reply(run: &Run, wait_seconds: f64) -> Value {
     let going = !run.course.status.has_ended();
-    let interval = if going {
-        run.course.seconds_left.map_or(5.0, |left| (left / 2.0).ceil().clamp(1.0, 30.0))
-    } else {
-        0.0
-    };
-    let reply = json!({ "run": run, "poll_interval_seconds": interval, "wait_exhausted": going && wait_seconds > 0.0 });
-    Ok((run, reply))
+    let interval = run.course.seconds_left.map_or(5.0, |left| (left / 2.0).ceil().clamp(1.0, 30.0));
+    json!({ "run": run, "poll_interval_seconds": if going { interval } else { 0.0 }, "wait_exhausted": going && wait_seconds > 0.0 })
 }
 
 /// Get a run's state: queued (with its position), running (with phase, percent and seconds left),
@@ -52,7 +47,11 @@ impl Tool for GetRunStatus {
     const GROUP: Group = Group::Simulation;
 
     async fn run(self, call: &Call) -> Result<Value> {
-        Ok(follow(call, call.app.runs.id(&self.run_id)?, self.wait_seconds).await?.1)
+        let id = call.runs().id(&self.run_id)?;
+        Ok(status_reply(
+            &call.runs().follow(id, patience(self.wait_seconds), call).await?,
+            self.wait_seconds,
+        ))
     }
 }
 
@@ -77,11 +76,11 @@ impl Tool for GetRunLogs {
     const GROUP: Group = Group::Simulation;
 
     async fn run(self, call: &Call) -> Result<Value> {
-        let id = call.app.runs.id(&self.run_id)?;
+        let id = call.runs().id(&self.run_id)?;
         let tail =
             page_size(self.tail.unwrap_or(call.app.settings.log_tail_default)).min(MAX_LOG_LINES);
         let page =
-            call.app.runs.logs(id, self.stream, Window { after: self.cursor, lines: tail }).await?;
+            call.runs().logs(id, self.stream, Window { after: self.cursor, lines: tail }).await?;
         Ok(json!({
             "run_id": id,
             "status": page.status,
@@ -109,8 +108,8 @@ impl Tool for GetRunArtifacts {
     const GROUP: Group = Group::Simulation;
 
     async fn run(self, call: &Call) -> Result<Value> {
-        let run = call.app.runs.get(call.app.runs.id(&self.run_id)?).await?;
-        let (artifacts, _) = artifacts(&call.app.runs.folder(run.run_id), true)?;
+        let run = call.runs().get(call.runs().id(&self.run_id)?).await?;
+        let (artifacts, _) = artifacts(&call.runs().folder(run.run_id), true)?;
         Ok(json!({ "run_id": run.run_id, "status": run.course.status, "artifacts": artifacts }))
     }
 }
@@ -152,7 +151,7 @@ impl Tool for CancelRun {
     const EFFECT: Effect = Effect::Destroys;
 
     async fn run(self, call: &Call) -> Result<Value> {
-        let (runs, id) = (&call.app.runs, call.app.runs.id(&self.run_id)?);
+        let (runs, id) = (call.runs(), call.runs().id(&self.run_id)?);
         let cancelled = runs.cancel(id).await?;
         let course = runs.follow(id, CANCEL_WAIT, call).await?.course;
         let note = match course.status {
@@ -190,14 +189,36 @@ impl Tool for ListRuns {
     const GROUP: Group = Group::Simulation;
 
     async fn run(self, call: &Call) -> Result<Value> {
-        let (runs, part) = (&call.app.runs, self.name.unwrap_or_default().to_lowercase());
+        let (runs, part) = (call.runs(), self.name.unwrap_or_default().to_lowercase());
         let is_filtered = self.status.is_some() || !part.is_empty();
         let wanted = self.offset..self.offset.saturating_add(page_size(self.max_results));
         let (mut items, mut matching) = (Vec::new(), 0);
-        for id in runs.ids()? {
+        // One outage must not cost each unfinished run a wait of its own.
+        let mut outage = None;
+        for id in call
+            .blocking(|call| {
+                Ok(call
+                    .runs()
+                    .ids()?
+                    .into_iter()
+                    .filter(|&id| call.runs().has(id))
+                    .collect::<Vec<_>>())
+            })
+            .await?
+        {
             // With no filter, only the page's own records need reading.
             if is_filtered || wanted.contains(&matching) {
-                let item = match runs.get(id).await {
+                let run = match (runs.recorded(id), &outage) {
+                    (Ok(run), None) if !run.course.status.has_ended() => runs.get(id).await,
+                    (Ok(run), Some(failure)) if !run.course.status.has_ended() => {
+                        Err(Failure::clone(failure))
+                    }
+                    (recorded, _) => recorded,
+                };
+                outage = outage
+                    .or_else(|| run.as_ref().err().filter(|failure| failure.is_transient).cloned());
+                tokio::task::consume_budget().await;
+                let item = match run {
                     Ok(run) if self.status.is_some_and(|status| status != run.course.status) => {
                         continue;
                     }

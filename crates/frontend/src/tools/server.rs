@@ -9,7 +9,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{Group, Tool};
-use crate::app::Call;
+use crate::call::Call;
 use crate::failure::Result;
 use crate::words::shown;
 
@@ -45,11 +45,14 @@ impl Tool for GetServerStatus {
             })
         });
         Ok(json!({
-            "run_root": shown(app.runs.root()),
+            "user": call.user.name.to_string(),
+            "run_root": shown(call.runs().root()),
             "max_concurrency": slots,
             "default_log_tail": app.settings.log_tail_default,
-            "cwd": shown(&std::env::current_dir().unwrap_or_default()),
-            "allowed_directories": app.roots()?.folders().map(|(_, folder)| shown(folder)).collect::<Vec<_>>(),
+            "cwd": call.roots()?.confine(".".as_ref()).map_or("/".into(), |start| shown(start.path())),
+            "allowed_directories": call.roots()?.folders().map(|(_, folder)| shown(folder)).collect::<Vec<_>>(),
+            "retention_days": app.settings.records.retention_days(),
+            "max_queued_per_user": app.settings.worker.max_queued_per_user(),
             "queue": diagnosis,
             "queued": simulations(|depth| depth.waiting),
             "running": simulations(|depth| depth.running),

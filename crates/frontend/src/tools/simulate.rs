@@ -1,13 +1,15 @@
 use bem_document::Format;
+use bem_jobs::JobId;
 use bem_simulation::Period;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::runs::follow;
+use super::runs::{patience, status_reply};
 use super::{Effect, Group, Tool, merged, yes};
-use crate::app::Call;
+use crate::call::Call;
 use crate::failure::{Result, refuse};
+use crate::metrics::METRICS;
 use crate::runs::{Options, Run};
 use crate::staging::{self, Request};
 use crate::words::clipped;
@@ -42,6 +44,9 @@ pub struct RunSimulation {
     /// Reuse the result of an identical earlier run.
     #[serde(default = "yes")]
     cache: bool,
+    /// Any text that names this submission. Sending the call again with it, as after a lost reply,
+    /// gives the same run and makes no second one.
+    idempotency_key: Option<String>,
 }
 
 impl Tool for RunSimulation {
@@ -50,6 +55,24 @@ impl Tool for RunSimulation {
     const EFFECT: Effect = Effect::Adds;
 
     async fn run(self, call: &Call) -> Result<Value> {
+        let wait_seconds = self.wait_seconds;
+        let id = self
+            .submit(call)
+            .await
+            .inspect_err(|_| METRICS.submissions.with_label_values(&["refused"]).inc())?;
+        // The run is accepted, so its id is given even if the queue has just gone out of reach.
+        let run = match call.runs().follow(id, patience(wait_seconds), call).await {
+            Err(failure) if failure.is_transient => call.runs().recorded(id)?,
+            followed => followed.map_err(|failure| {
+                failure.about(&format!("Run {id} was queued, but following it failed:"))
+            })?,
+        };
+        Ok(simulation_reply(&run, wait_seconds))
+    }
+}
+
+impl RunSimulation {
+    async fn submit(self, call: &Call) -> Result<JobId> {
         // Some hosts fill every argument, with empty text for those that they do not mean.
         let given = |text: Option<String>| text.filter(|text| !text.trim().is_empty());
         let model = match (given(self.model_path), given(self.osm_path)) {
@@ -68,36 +91,45 @@ impl Tool for RunSimulation {
             (false, false) => Period::AsSaved,
         };
         let request = Request { model, weather: given(self.epw_path), period };
-        let offered = call.app.fleet.engines().await?;
-        let staged = call.blocking(move |call| staging::stage(call, &request, &offered)).await?;
-        let command = engine_command(staged.format, staged.weather.is_some());
-
         let name = given(self.name).map(|name| clipped(&name, 200));
-        let options =
-            Options { name, timeout_seconds: self.timeout_seconds, use_cache: self.cache };
-        let id = call.app.runs.submit(staged, options).await?;
-        let followed = follow(call, id, self.wait_seconds).await;
-        let (run, status) = followed.map_err(|failure| {
-            failure.about(&format!("Run {id} was queued, but following it failed:"))
-        })?;
-        let Run { name, run_dir, osw_path, epw_path, course, .. } = run;
-        let reply = json!({
-            "run_id": id,
-            "name": name,
-            "status": course.status,
-            "cached": course.cached,
-            "run_dir": run_dir,
-            "osw_path": osw_path,
-            "epw_path": epw_path,
-            "command": command,
-        });
-        Ok(merged(reply, status))
+        let asked =
+            json!([request.model, request.weather, self.annual, self.design_day, name, self.cache]);
+
+        call.user.admit_submission()?;
+        call.user.make_home()?;
+        let reservation =
+            call.runs().reserve(given(self.idempotency_key).as_deref(), &asked.to_string()).await?;
+        if !call.runs().has(reservation.id) {
+            let _turn = (call.user.staging.acquire().await?, call.app.staging.acquire().await?);
+            let offered = call.app.fleet.engines().await?;
+            let staged =
+                call.blocking(move |call| staging::stage(call, &request, &offered)).await?;
+            let options =
+                Options { name, timeout_seconds: self.timeout_seconds, use_cache: self.cache };
+            call.runs().submit(reservation.id, staged, options).await?;
+        }
+        Ok(reservation.id)
     }
 }
 
-/// What simulates the run's `run/in.idf` again, given its weather as `in.epw`.
-fn engine_command(format: Format, has_weather: bool) -> Vec<&'static str> {
-    let weather = if has_weather { &["--weather", "in.epw"][..] } else { &[] };
-    [&["energyplus"], weather, &[if format == Format::EpJson { "in.epJSON" } else { "in.idf" }]]
-        .concat()
+pub fn simulation_reply(run: &Run, wait_seconds: f64) -> Value {
+    // What simulates the engine's input again, given its weather as `in.epw`.
+    let weather = if run.epw_path.is_some() { &["--weather", "in.epw"][..] } else { &[] };
+    let input = if Format::of(run.provenance.model.path.as_ref()) == Some(Format::EpJson) {
+        "in.epJSON"
+    } else {
+        "in.idf"
+    };
+    let command = [&["energyplus"], weather, &[input]].concat();
+    let reply = json!({
+        "run_id": run.run_id,
+        "name": run.name,
+        "status": run.course.status,
+        "cached": run.course.cached,
+        "run_dir": run.run_dir,
+        "osw_path": run.osw_path,
+        "epw_path": run.epw_path,
+        "command": command,
+    });
+    merged(reply, status_reply(run, wait_seconds))
 }

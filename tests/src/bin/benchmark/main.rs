@@ -2,6 +2,7 @@
 //! method.
 
 mod calls;
+mod cluster;
 mod runs;
 mod start;
 
@@ -24,6 +25,7 @@ struct Options {
 enum Part {
     Start,
     Calls,
+    Cluster,
     Runs,
 }
 
@@ -82,6 +84,9 @@ fn main() -> ExitCode {
     }
     if wanted(Part::Calls) {
         calls::measure(&report);
+    }
+    if wanted(Part::Cluster) {
+        cluster::measure(&mut report);
     }
     if wanted(Part::Runs) {
         runs::measure(&mut report, options.rounds);

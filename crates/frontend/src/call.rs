@@ -1,0 +1,83 @@
+//! One call of one tool: who makes it, and how it reports its progress.
+
+use std::sync::Arc;
+
+use tokio::sync::watch;
+use tokio_util::sync::CancellationToken;
+
+use crate::app::App;
+use crate::failure::Result;
+use crate::roots::{Kind, Roots};
+use crate::runs::Runs;
+use crate::user::User;
+
+#[derive(Clone)]
+pub struct Caller {
+    pub user: Arc<User>,
+    /// The server's address as this caller reaches it, if that is over HTTP.
+    pub server_url: Option<String>,
+}
+
+impl Caller {
+    pub fn owner(app: &App) -> Self {
+        Self { user: app.owner.clone(), server_url: None }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Progress {
+    pub percent: f64,
+    pub message: String,
+}
+
+#[derive(Clone)]
+pub struct Call {
+    pub app: Arc<App>,
+    pub user: Arc<User>,
+    pub server_url: Option<String>,
+    /// Fires when the caller leaves or the server stops. Only waits heed it: work that has begun is
+    /// finished.
+    pub abandoned: CancellationToken,
+    progress: watch::Sender<Progress>,
+}
+
+impl Call {
+    pub fn new(
+        app: Arc<App>,
+        Caller { user, server_url }: Caller,
+    ) -> (Self, watch::Receiver<Progress>) {
+        let (progress, updates) = watch::channel(Progress::default());
+        (Self { abandoned: app.stopping.child_token(), app, user, server_url, progress }, updates)
+    }
+
+    pub fn runs(&self) -> &Runs {
+        &self.user.runs
+    }
+
+    /// The bundled examples join the roots once they are installed.
+    pub fn roots(&self) -> Result<Roots> {
+        let mut roots = self.user.roots.clone();
+        if let Some(examples) = self.app.engines.examples() {
+            roots.add(Kind::Examples, &examples)?;
+        }
+        Ok(roots)
+    }
+
+    pub fn report(&self, percent: f64, message: String) {
+        let new = Progress { percent, message };
+        self.progress.send_if_modified(|old| std::mem::replace(old, new.clone()) != new);
+    }
+
+    pub fn report_install(&self, step: bem_engines::Progress) {
+        self.report(0.0, format!("installing {} ({:.0} %)", step.title, step.fraction * 100.0));
+    }
+
+    /// Runs file work off the async threads.
+    pub async fn blocking<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Self) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let call = self.clone();
+        tokio::task::spawn_blocking(move || work(&call)).await?
+    }
+}

@@ -1,0 +1,140 @@
+//! Who is asking. Nobody is admitted until the operator has said who may be.
+
+mod jwt;
+mod tokens;
+
+use anyhow::Result;
+use axum::extract::{Request, State};
+use axum::http::StatusCode;
+use axum::http::header::{AUTHORIZATION, TRANSFER_ENCODING, WWW_AUTHENTICATE};
+use axum::middleware::Next;
+use axum::response::{IntoResponse, Response};
+use axum::{Extension, Json};
+use serde_json::{Value, json};
+
+pub use self::tokens::TokenFile;
+use super::guard::{ServerUrl, Share, stated_length};
+use super::{MAX_BODY_BYTES, METADATA_PATH, Refusal, Shared};
+use crate::app::App;
+use crate::call::Caller;
+use crate::settings::Auth;
+use crate::user::Name;
+use crate::words::byte_size;
+
+/// A body takes one more part of its user's share for each of these.
+const BYTES_PER_PART: u64 = 64 << 10;
+
+pub enum Verifier {
+    Tokens(tokens::Tokens),
+    Jwt(Box<jwt::Jwt>),
+    /// Everyone is the one user `anonymous`.
+    None,
+}
+
+enum Rejection {
+    /// Reads on from "The token".
+    Invalid(&'static str),
+    /// It could not be checked, which is our fault.
+    Unchecked(anyhow::Error),
+}
+
+impl Verifier {
+    pub fn new(app: &App) -> Result<Self> {
+        let settings = &app.settings.auth;
+        Ok(match settings.auth {
+            Auth::Token => Self::Tokens(tokens::Tokens::new(
+                settings.tokens.as_deref(),
+                &app.fleet.state_folder()?,
+            )?),
+            Auth::Jwt => Self::Jwt(Box::new(jwt::Jwt::new(settings)?)),
+            Auth::None => Self::None,
+        })
+    }
+}
+
+fn resource(app: &App, server_url: &str) -> String {
+    format!("{server_url}{}", app.settings.http.path.trim_end_matches('/'))
+}
+
+/// Runs before the body is read, so a stranger's costs nothing.
+pub async fn sign_in(
+    State(site): Shared,
+    Extension(ServerUrl(url)): Extension<ServerUrl>,
+    mut request: Request,
+    next: Next,
+) -> Result<Response, Refusal> {
+    let headers = request.headers();
+    let bearer = headers.get(AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
+    let token = bearer
+        .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
+        .map(|(_, token)| token.trim());
+    let user = match (&site.verifier, token) {
+        (Verifier::None, _) => Ok("anonymous".into()),
+        (_, None) => Err(Rejection::Invalid("is missing")),
+        (Verifier::Tokens(tokens), Some(token)) => tokens.user_of(token),
+        (Verifier::Jwt(jwt), Some(token)) => {
+            // Only an address that the operator gave can be an audience: a caller chooses the Host.
+            let ours = site
+                .app
+                .settings
+                .http
+                .public_url
+                .is_some()
+                .then(|| [resource(&site.app, &url), url.clone()]);
+            jwt.user_of(token, ours.as_ref().map_or(&[], |ours| ours)).await
+        }
+    };
+    let user = match user {
+        Ok(user) => site.app.user(&Name::of(&user))?,
+        Err(Rejection::Invalid(why)) => {
+            let error = if token.is_some() { r#", error="invalid_token""# } else { "" };
+            let challenge = format!(r#"Bearer resource_metadata="{url}{METADATA_PATH}"{error}"#);
+            let reason = format!(
+                "The token {why}. Send \"Authorization: Bearer TOKEN\", with one from the server's operator."
+            );
+            return Ok((
+                [(WWW_AUTHENTICATE, challenge)],
+                Refusal(StatusCode::UNAUTHORIZED, reason),
+            )
+                .into_response());
+        }
+        Err(Rejection::Unchecked(error)) => {
+            tracing::error!("tokens cannot be checked: {error:#}");
+            return Err(Refusal(
+                StatusCode::SERVICE_UNAVAILABLE,
+                "Tokens cannot be checked just now. Try again, or tell the operator.".into(),
+            ));
+        }
+    };
+
+    let most = MAX_BODY_BYTES as u64;
+    let length = stated_length(headers).unwrap_or(if headers.contains_key(TRANSFER_ENCODING) {
+        most
+    } else {
+        0
+    });
+    if length > most {
+        let reason = format!(
+            "The request is larger than the limit of {}. Send files with request_upload.",
+            byte_size(most)
+        );
+        return Err(Refusal(StatusCode::PAYLOAD_TOO_LARGE, reason));
+    }
+    // It travels with the request, so it is held until the call ends.
+    let share = Share::take(&user, 1 + (length / BYTES_PER_PART) as u32)?;
+    request.extensions_mut().insert(share.clone());
+    request.extensions_mut().insert(Caller { user, server_url: Some(url) });
+    Ok(next.run(request).await)
+}
+
+/// Tells a client where to get a token (RFC 9728).
+pub async fn metadata(
+    State(site): Shared,
+    Extension(ServerUrl(url)): Extension<ServerUrl>,
+) -> Json<Value> {
+    let mut metadata = json!({ "resource": resource(&site.app, &url), "resource_name": "bem-mcp", "bearer_methods_supported": ["header"] });
+    if let (Verifier::Jwt(_), Some(issuer)) = (&site.verifier, &site.app.settings.auth.jwt_issuer) {
+        metadata["authorization_servers"] = json!([issuer]);
+    }
+    Json(metadata)
+}

@@ -1,0 +1,111 @@
+//! Deleting runs, and sparing them from it.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::{Effect, Group, Tool, yes};
+use crate::call::Call;
+use crate::failure::Result;
+use crate::runs::Removal;
+use crate::words::{fitting, rounded};
+
+const LIST_BYTES: usize = 8000;
+
+/// Delete your old runs to free disk space, sparing pinned and unfinished ones. It only lists them
+/// unless dry_run is false.
+#[derive(Deserialize, JsonSchema)]
+pub struct CleanupRuns {
+    /// Runs that ended at least this long ago; 0 is all. Without it, the server's retention time,
+    /// or else 7.
+    #[schemars(range(min = 0))]
+    older_than_days: Option<f64>,
+    /// List the runs and delete nothing.
+    #[serde(default = "yes")]
+    dry_run: bool,
+}
+
+impl Tool for CleanupRuns {
+    const NAME: &str = "cleanup_runs";
+    const GROUP: Group = Group::Retention;
+    const EFFECT: Effect = Effect::Destroys;
+
+    async fn run(self, call: &Call) -> Result<Value> {
+        let days = self.older_than_days.unwrap_or(call.app.settings.records.cleanup_days());
+        let old = call.runs().older_than(days).await?;
+        for (done, run) in old.iter().enumerate().filter(|_| !self.dry_run) {
+            let removed = call.runs().remove(run.run_id, Removal::CleanedUp).await;
+            removed.map_err(|failure| {
+                failure.about(&format!("{done} of {} runs were deleted. Then:", old.len()))
+            })?;
+        }
+        let listed = fitting(&old, LIST_BYTES);
+        Ok(json!({
+            "dry_run": self.dry_run,
+            "older_than_days": days,
+            "count": old.len(),
+            "freed_mb": rounded(old.iter().fold(0.0, |sum, run| sum + run.freed_mb), 2),
+            if self.dry_run { "candidates" } else { "deleted" }: listed,
+            "truncated": listed.len() < old.len(),
+        }))
+    }
+}
+
+/// Delete one finished run with all its files, for good, even if it is pinned.
+#[derive(Deserialize, JsonSchema)]
+pub struct DeleteRun {
+    /// As run_simulation or list_runs gave it.
+    run_id: String,
+}
+
+impl Tool for DeleteRun {
+    const NAME: &str = "delete_run";
+    const GROUP: Group = Group::Retention;
+    const EFFECT: Effect = Effect::Destroys;
+
+    async fn run(self, call: &Call) -> Result<Value> {
+        let id = call.runs().id(&self.run_id)?;
+        Ok(
+            json!({ "run_id": id, "deleted": true, "freed_mb": call.runs().remove(id, Removal::Named).await? }),
+        )
+    }
+}
+
+/// Spare a run from cleanup_runs and from the server's own clean-up, however old it gets.
+#[derive(Deserialize, JsonSchema)]
+pub struct PinRun {
+    /// As run_simulation or list_runs gave it.
+    run_id: String,
+}
+
+impl Tool for PinRun {
+    const NAME: &str = "pin_run";
+    const GROUP: Group = Group::Retention;
+    const EFFECT: Effect = Effect::Sets;
+
+    async fn run(self, call: &Call) -> Result<Value> {
+        pin(call, &self.run_id, true).await
+    }
+}
+
+/// Let a pinned run be cleaned up again once it is old enough.
+#[derive(Deserialize, JsonSchema)]
+pub struct UnpinRun {
+    /// As run_simulation or list_runs gave it.
+    run_id: String,
+}
+
+impl Tool for UnpinRun {
+    const NAME: &str = "unpin_run";
+    const GROUP: Group = Group::Retention;
+    const EFFECT: Effect = Effect::Sets;
+
+    async fn run(self, call: &Call) -> Result<Value> {
+        pin(call, &self.run_id, false).await
+    }
+}
+
+async fn pin(call: &Call, run_id: &str, pinned: bool) -> Result<Value> {
+    let id = call.runs().id(run_id)?;
+    Ok(json!({ "run_id": id, "pinned": pinned, "was_pinned": call.runs().pin(id, pinned).await? }))
+}
