@@ -21,7 +21,8 @@ pub enum ScheduleError {
     #[error(
         "has {found} numbers in column {column} below the {skipped} skipped rows, and {schedule} \
          needs {expected}: a year at {minutes} minutes per item. Correct the file, or that object's \
-         column, rows to skip or minutes per item"
+         column, rows to skip or minutes per item{}",
+        above.as_ref().map_or(String::new(), |cell| format!(". The last cell passed over above them is {cell:?}"))
     )]
     Length {
         schedule: String,
@@ -30,6 +31,7 @@ pub enum ScheduleError {
         found: usize,
         expected: usize,
         minutes: usize,
+        above: Option<String>,
     },
     #[error(
         "has rows such as {0:?}, which may be two columns or one with a decimal comma. For two, add \
@@ -63,7 +65,9 @@ struct Column {
     /// The numbers so far, a line each.
     values: String,
     rows: usize,
-    /// A cell that is no number, which is allowed above and below the data.
+    /// Cells that are no numbers are allowed above and below the data: the last above, and the first
+    /// after any number.
+    above: Option<String>,
     interruption: Option<String>,
     /// A cell like `1,234`, while no other has shown that its comma is a decimal mark.
     grouped: Option<String>,
@@ -184,6 +188,7 @@ impl Column {
             minutes: number("minutes_per_item", 60, 1.0)?,
             values: String::new(),
             rows: 0,
+            above: None,
             interruption: None,
             grouped: None,
             has_decimal_comma: false,
@@ -193,8 +198,10 @@ impl Column {
     fn read(&mut self, cell: &str, separator: u8) -> Result<(), ScheduleError> {
         let plain = cell.strip_prefix('+').unwrap_or(cell).replace(',', ".");
         if !plain.parse::<f64>().is_ok_and(f64::is_finite) {
-            if self.rows > 0 {
-                self.interruption.get_or_insert_with(|| cell.chars().take(40).collect());
+            let cell = cell.chars().take(40).collect();
+            match self.rows {
+                0 => self.above = Some(cell),
+                _ => _ = self.interruption.get_or_insert(cell),
             }
             return Ok(());
         }
@@ -234,6 +241,7 @@ impl Column {
                     skipped,
                     found,
                     expected: year,
+                    above: self.above.clone(),
                     minutes,
                 })
             }

@@ -175,6 +175,7 @@ fn schedule_data_that_the_engine_would_misread_is_refused() {
             "0.5\n".repeat(99) + "#N/A\n" + &"0.5\n".repeat(8660),
             "\"#N/A\" in column 1, after 99",
         ),
+        ("1,0", "#N/A\n".to_owned() + &"0.5\n".repeat(8759), "above them is \"#N/A\""),
         ("0,0", "0.5\n".repeat(8760), "column number"),
     ] {
         let error = tidied(fields, &data).map(|_| ()).expect_err(expected);

@@ -18,6 +18,7 @@ use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use serde_json::{Value, json};
 use tokio::sync::watch;
 use tokio::time::timeout;
+use tokio_util::io::InspectReader;
 
 use crate::app::App;
 use crate::call::{Call, Caller, Progress};
@@ -35,8 +36,14 @@ const KEEP_ALIVE: Duration = Duration::from_secs(5);
 
 /// Serves one host until it closes stdin. Nothing else may write to stdout.
 pub async fn serve_stdio(app: Arc<App>) -> anyhow::Result<()> {
-    let server = Server { caller: Some(Caller::owner(&app)), app };
-    match server.serve(rmcp::transport::io::stdio_pipes()).await {
+    let ((stdin, stdout), stopping) = (rmcp::transport::io::stdio_pipes(), app.stopping.clone());
+    // Calls that wait would otherwise hold up the exit.
+    let stdin = InspectReader::new(stdin, move |read| {
+        if read.is_empty() {
+            stopping.cancel();
+        }
+    });
+    match (Server { caller: Some(Caller::owner(&app)), app }).serve((stdin, stdout)).await {
         Err(ServerInitializeError::ConnectionClosed(_)) => {}
         service => _ = service?.waiting().await?,
     }
