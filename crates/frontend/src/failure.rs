@@ -17,6 +17,7 @@ pub enum Code {
     InvalidPath,
     InvalidDestination,
     TooLarge,
+    DiskFull,
 }
 
 impl Code {
@@ -49,7 +50,12 @@ impl<E: Into<anyhow::Error>> From<E> for Failure {
     fn from(error: E) -> Self {
         let error = error.into();
         let is_transient = error.downcast_ref().is_some_and(bem_jobs::QueueError::is_transient);
-        Self { is_transient, ..Self::new(format!("{error:#}")) }
+        let message = format!("{error:#}");
+        // Any write can meet this, and not every library passes on the error's kind.
+        if message.contains(&std::io::Error::from(nix::errno::Errno::ENOSPC).to_string()) {
+            return Code::DiskFull.because(format!("The server's disk is full. Free space with delete_run or cleanup_runs, or tell its operator. ({message})"));
+        }
+        Self { is_transient, ..Self::new(message) }
     }
 }
 

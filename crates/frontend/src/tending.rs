@@ -74,7 +74,6 @@ async fn archive_once(app: &App, with_orphans: bool) -> Result<bool> {
     let mut result = Ok(!going.is_empty());
     for id in queue.finished().await? {
         match owner(app, queue, id).await? {
-            // Archiving can queue the job again.
             Some(user) if user.runs.has(id) => match user.runs.archive(id).await {
                 Ok(_) => {}
                 Err(failure) => {
@@ -93,12 +92,7 @@ async fn archive_once(app: &App, with_orphans: bool) -> Result<bool> {
 async fn owner(app: &App, queue: &dyn Queue, id: JobId) -> Result<Option<Arc<User>>> {
     let (job, prefix) = (queue.status(id).await?, app.fleet.tenant_prefix()?);
     let name =
-        job.as_ref().and_then(|job| job.tenant.strip_prefix(&prefix)).and_then(
-            |folder| match folder {
-                "" => Some(Name::OWNER),
-                folder => Name::of_home(&app.run_root().join(folder)),
-            },
-        );
+        job.as_ref().and_then(|job| job.tenant.strip_prefix(&prefix)).and_then(Name::of_folder);
     Ok(name.map(|name| app.user(&name)).transpose()?)
 }
 

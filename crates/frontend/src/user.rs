@@ -50,6 +50,11 @@ impl Name {
         Self(format!("{readable:.32}+{:.24}", BlobId::of(signed_in.as_bytes()).to_string()))
     }
 
+    /// The reverse of [`Self::folder`].
+    pub fn of_folder(folder: &str) -> Option<Self> {
+        (!folder.contains('/') && !folder.starts_with('.')).then(|| Self(folder.into()))
+    }
+
     pub fn of_home(folder: &Path) -> Option<Self> {
         let name = folder.file_name()?.to_str()?;
         (name.parse::<JobId>().is_err() && folder.join(HOME_MARK).exists())

@@ -145,6 +145,7 @@ fn a_schedule_file_reads_the_same_however_it_was_saved() {
         ("1,0", year("0.5\n").trim_end().into()),
         ("1,0", format!("\u{feff}Lights\r\n\r\n{},\r\n", year("0.5\r\n"))),
         ("1,0", year("\"0,5\"\r")),
+        ("1,1,Semicolon", format!("Belegung, relativ\n{}", year("0,5\n"))),
         ("1,0,Semicolon", year("0,5\n")),
         ("2,3", format!("Year,2024\n\n0,0\n{}Total,\n", year("1, 0.5\n\n"))),
         ("2,1", format!("Stunde;Wert\n{}", year("1;0,5\n"))),
@@ -162,6 +163,19 @@ fn a_schedule_file_reads_the_same_however_it_was_saved() {
 }
 
 #[test]
+fn a_column_that_many_schedules_read_is_staged_once() {
+    let mut model =
+        idf("Schedule:File,a,s.csv,3,0; Schedule:File,b,s.csv,2,0; Schedule:File,c,s.csv,3,0;");
+    let schedules: Vec<_> = model.objects().map(|schedule| schedule.id).collect();
+    let tidied = tidy_schedule_file(&mut model, &schedules, "1,2,3\n".repeat(8760).into()).unwrap();
+    assert!(tidied.bytes == "2,3\n".repeat(8760).as_bytes());
+    assert_eq!(
+        model.objects().map(|schedule| schedule.value(2)).collect::<Vec<_>>(),
+        ["2", "1", "2"]
+    );
+}
+
+#[test]
 fn schedule_data_that_the_engine_would_misread_is_refused() {
     for (fields, data, expected) in [
         ("1,0", "1\n0,5\n".repeat(4380), "decimal comma"),
@@ -176,6 +190,12 @@ fn schedule_data_that_the_engine_would_misread_is_refused() {
             "\"#N/A\" in column 1, after 99",
         ),
         ("1,0", "#N/A\n".to_owned() + &"0.5\n".repeat(8759), "above them is \"#N/A\""),
+        ("1,0", "0,75\n".repeat(8759) + "1,5E-05", "decimal comma"),
+        ("1,1", "Belegung, relativ\n".to_owned() + &"0,75\n".repeat(8760), "decimal comma"),
+        ("1,0,Semicolon", "1.234,5\n987,5\n".repeat(4380), "\"1.234,5\""),
+        ("1,0,Tab", "1,234\n987\n".repeat(4380), "thousands"),
+        ("2,0", "0,5;1.234\n0,5;987\n".repeat(4380), "thousands"),
+        ("1,0", "1\n\n".to_owned() + &"1\n".repeat(8782), "has 8783 numbers"),
         ("0,0", "0.5\n".repeat(8760), "column number"),
     ] {
         let error = tidied(fields, &data).map(|_| ()).expect_err(expected);

@@ -123,14 +123,60 @@ fn a_server_deletes_every_users_old_runs_only_when_told_to() {
 }
 
 #[test]
-fn a_job_whose_folder_was_removed_by_hand_is_cancelled() {
+fn the_jobs_of_a_user_whose_folder_was_removed_are_cancelled() {
     let site = Site::embedded();
-    let mut client = site.client();
-    let run = client.ok("run_simulation", model(&site, "slow.idf", slow_box()));
-    let going = simulating(&mut client, &run);
-    fs::remove_dir_all(run_file(&run, "")).unwrap();
-    let _next = site.client();
+    let server = site.server();
+    let mut ann = server.client(&site.token("ann"));
+    let arguments = uploaded(&mut ann, "slow.idf", slow_box());
+    let run = ann.ok("run_simulation", arguments);
+    let going = simulating(&mut ann, &run);
+    fs::remove_dir_all(site.path("../runs/ann")).unwrap();
+    let _next = server.restart(&site);
     eventually("its engine and its blobs to go", || {
         (is_gone(&going) && blobs(&site) == 0).then_some(())
     });
+}
+
+#[test]
+fn what_a_killed_server_left_half_made_is_cleared_away_once_it_is_old() {
+    let site = Site::embedded();
+    let unborn = |digit: &str| {
+        site.write(&format!("../runs/{}/.job", digit.repeat(32)), "").with_file_name("")
+    };
+    let (old, fresh, scratch) =
+        (unborn("1"), unborn("2"), site.write("../runs/.bem-scratch-1", ""));
+    for path in [&old, &scratch] {
+        fs::File::open(path).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
+    }
+    let _client = site.client();
+    eventually("the clean-up", || (!old.exists() && !scratch.exists()).then_some(()));
+    assert!(fresh.exists());
+}
+
+#[test]
+fn a_full_run_root_fails_the_run_with_that_reason_and_deleting_makes_room() {
+    let site = Site::redis().with("MCP_AUTH", "none");
+    let _worker = site.worker();
+    site.write("../runs/.mount point", "");
+    // Room for one run and the inputs of a second. The mount ends with the server.
+    let mut command = site.other_command("unshare".as_ref());
+    command.args((site.uid() != 0).then_some("--map-root-user"));
+    let script = r#"mount -t tmpfs -o size=4500k small "$OSMCP_RUN_ROOT" && exec "$0""#;
+    command.args(["--mount", "sh", "-c", script]).arg(program("bem-mcp"));
+    let server = Server::start(&site, command, "0");
+    let mut client = server.client("");
+    let arguments = uploaded(&mut client, "box.idf", BOX);
+    let first = client.simulate(arguments.clone());
+    let fresh = and(arguments, json!({ "cache": false }));
+    assert_mentions(
+        &client.run(fresh.clone())["error"],
+        &["outputs could not be kept", "disk is full"],
+    );
+    assert_mentions(
+        client.refused("run_simulation", fresh.clone()),
+        &["disk is full", "delete_run"],
+    );
+
+    client.ok("cleanup_runs", json!({ "older_than_days": 0, "dry_run": false }));
+    assert_eq!(client.simulate(fresh)["results"], first["results"]);
 }

@@ -4,6 +4,7 @@ use std::fs;
 use std::io::{Cursor, Read, Write};
 use std::net::TcpStream;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use reqwest::blocking::Body;
 use zip::write::SimpleFileOptions;
 use zip::{ZipArchive, ZipWriter};
@@ -136,6 +137,7 @@ fn a_zip_that_escapes_or_explodes_is_refused_and_leaves_nothing() {
         (zip_of(&[(&"a/".repeat(50), b"x")]), 400, "deep"),
         (linked.finish().unwrap().into_inner(), 400, "link"),
         (zip_of(&[("a", b""), ("a/b", b"")]), 400, "cannot be extracted"),
+        (zip_of(&[(".project/box.idf", b"x")]), 400, "only hidden"),
         (b"not a zip".to_vec(), 400, "cannot be read"),
         (liar, 400, "size that it states"),
         (bomb, 413, "20.00 MB"),
@@ -191,6 +193,29 @@ fn uploads_and_copies_stay_within_their_limit_and_the_quota() {
     drop(connection);
     eventually("the room to be given back", || has_room().then_some(()));
     assert_eq!(column(&ann.ok("list_uploads", json!({}))["uploads"], "name"), ["a.txt"]);
+}
+
+#[test]
+fn stored_files_are_kept_all_or_none_and_no_folder_replaces_a_file() {
+    let site = Site::embedded();
+    let mut client = site.client();
+    let file = |name: &str, contents: &[u8]| json!({ "name": name, "data": BASE64_STANDARD.encode(contents) });
+    client.ok("store_files", json!({ "files": [file("office.idf", b"first")] }));
+    for (other, words) in [
+        (file("office.idf.zip", &zip_of(&[("office.idf", b"")])), "only one of them is a folder"),
+        (file("b/new.csv", b""), "Two of the files"),
+        (file("bad.zip", b"no"), "bad.zip"),
+        (json!({ "name": "odd", "data": "%" }), "not base64"),
+    ] {
+        assert_mentions(
+            client.refused("store_files", json!({ "files": [file("a/new.csv", b""), other] })),
+            &[words],
+        );
+    }
+    assert_eq!(
+        files_under(site.path("../runs/uploads")),
+        [site.path("../runs/uploads/office.idf")]
+    );
 }
 
 #[test]

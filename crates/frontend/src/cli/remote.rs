@@ -190,7 +190,6 @@ impl Remote {
         }
         let parent = std::path::absolute(parent)?;
         unblock(move || {
-            std::fs::create_dir_all(&parent)?;
             let scratch = tempfile::tempdir_in(&parent)?;
             let (arrived, folder) = (scratch.path().join("arrived"), parent.join(id.to_string()));
             bundle::Incoming::open(zip, u64::MAX)

@@ -84,6 +84,8 @@ impl Run {
         });
         let mut sent = None;
         if let Some(remote) = &remote {
+            std::fs::create_dir_all(&self.output)
+                .with_context(|| format!("--output {} cannot be made", self.output.display()))?;
             sent = Some(remote.send(app, self.request(), &mut arguments).await?);
         }
         let mut interrupt = signal(SignalKind::interrupt())?;
@@ -131,7 +133,12 @@ impl Run {
             ));
         }
         let files = match &remote {
-            Some(remote) => shown(&remote.fetch(&id["run_id"], &self.output).await?),
+            Some(remote) => {
+                let fetched = remote.fetch(&id["run_id"], &self.output).await;
+                shown(&fetched.with_context(|| {
+                    format!("run {} stays on the server, and was not brought back", id["run_id"])
+                })?)
+            }
             None => run["run_dir"].as_str().unwrap_or_default().into(),
         };
         print(report::remarks(&run, &files));

@@ -1,5 +1,7 @@
 //! `bem-mcp token`
 
+use std::collections::HashMap;
+
 use anyhow::{Result, ensure};
 
 use super::terminal::print;
@@ -52,6 +54,13 @@ impl Token {
             }
             Self::Revoke { user_or_id } => {
                 let count = file.revoke(&user_or_id)?;
+                let fixed: HashMap<String, String> =
+                    serde_json::from_str(app.settings.auth.tokens.as_deref().unwrap_or("{}"))
+                        .unwrap_or_default();
+                ensure!(
+                    fixed.values().all(|user| *user != user_or_id),
+                    "{count} revoked, but MCP_TOKENS still admits {user_or_id}; remove that entry and restart the server"
+                );
                 ensure!(
                     count > 0,
                     "no token has the user or id {user_or_id:?}; `bem-mcp token list` shows them"

@@ -1,7 +1,6 @@
 //! Uploads and downloads through signed links. Both stream, whatever the file's size.
 
 use std::io::{self, BufWriter, Write};
-use std::time::Duration;
 
 use axum::Json;
 use axum::body::{Body, Bytes};
@@ -15,23 +14,22 @@ use axum::response::{IntoResponse, Response};
 use futures_util::{StreamExt, stream};
 use serde_json::{Value, json};
 use tokio::io::AsyncWriteExt;
+use tokio::runtime::Handle;
 use tokio::sync::mpsc;
-use tokio_util::io::ReaderStream;
 
 use super::guard::{Share, stated_length};
-use super::{Refusal, Shared, Site};
+use super::{Refusal, SILENCE, Shared, Site};
 use crate::audit;
 use crate::call::{Call, Caller};
-use crate::failure::{Failure, Result, refuse};
+use crate::failure::{Result, refuse};
 use crate::roots::{Confined, Roots};
 use crate::staging::plain_name;
 use crate::transfer::{Grant, Link, Upload, bundle};
 use crate::words::{file_name, fitting, merged, shown};
 
 /// So a user has about sixteen at once.
-const TRANSFER_PARTS: u32 = 60;
+const TRANSFER_PARTS: usize = 60;
 const CHUNK_BYTES: usize = 128 << 10;
-const SILENCE: Duration = Duration::from_secs(60);
 
 fn admit(site: &Site, token: &str) -> Result<(Call, Grant, Share), Refusal> {
     let link = Link::verify(&site.app, token)
@@ -81,18 +79,13 @@ async fn receive(
     let uploads = &call.user.uploads;
     uploads.check_size(length.unwrap_or(0))?;
     call.user.make_home()?;
-    let reserve =
-        async |bytes| call.blocking(move |call| call.user.uploads.reserve(bytes, 0)).await;
-    let (mut room, mut reserved) =
-        (vec![reserve(length.unwrap_or(0).max(1)).await?], length.unwrap_or(0));
+    let stated = length.unwrap_or(0);
+    let mut room = call.blocking(move |call| call.user.uploads.reserve(stated, 1)).await?;
 
     let scratch = uploads.scratch()?;
     let mut file =
         tokio::io::BufWriter::with_capacity(CHUNK_BYTES, tokio::fs::File::from(scratch.reopen()?));
     let (mut chunks, mut received) = (body.into_data_stream(), 0);
-    let unwritable = |error| {
-        Failure::new(format!("The server cannot store the upload ({error}). Tell its operator."))
-    };
     loop {
         let chunk = match tokio::time::timeout(SILENCE, chunks.next()).await {
             Ok(None) => break,
@@ -101,20 +94,14 @@ async fn receive(
         };
         received += chunk.len() as u64;
         uploads.check_size(received)?;
-        // With no length stated, room is taken in growing steps.
-        if received > reserved {
-            let more = received + received / 8 - reserved;
-            room.push(reserve(more).await?);
-            reserved += more;
+        if length.is_none() {
+            room.grow(chunk.len() as u64, 0)?;
         }
-        file.write_all(&chunk).await.map_err(unwritable)?;
+        file.write_all(&chunk).await?;
     }
-    file.flush().await.map_err(unwritable)?;
-    call.blocking(move |call| {
-        let _room = room;
-        call.user.uploads.keep(scratch, &name, extract)
-    })
-    .await
+    file.flush().await?;
+    call.blocking(move |call| call.user.uploads.accept(scratch, &name, extract, &mut room)?.keep())
+        .await
 }
 
 pub async fn download(
@@ -136,12 +123,16 @@ pub async fn download(
         (CACHE_CONTROL, "no-store".into()),
     ];
     Ok(match contents {
-        Contents::File(file, length) => {
-            let chunks = ReaderStream::with_capacity(tokio::fs::File::from(file), CHUNK_BYTES)
-                .inspect(move |_| _ = &share);
-            (headers, [(CONTENT_LENGTH, length)], Body::from_stream(chunks)).into_response()
+        Contents::File(mut file, length) => {
+            let body =
+                streamed(share, move |connection| Ok(io::copy(&mut file, connection).map(drop)?));
+            (headers, [(CONTENT_LENGTH, length)], body).into_response()
         }
-        Contents::Bundle(files) => (headers, zipped(files, share)).into_response(),
+        Contents::Bundle(files) => {
+            let files = files.into_iter().map(|(name, file)| Ok((name, file.open()?)));
+            (headers, streamed(share, move |connection| bundle::pack(connection, files)))
+                .into_response()
+        }
     })
 }
 
@@ -175,28 +166,44 @@ fn contents(roots: &Roots, paths: &[String]) -> Result<Contents> {
     Ok(Contents::Bundle(files))
 }
 
-/// An error breaks the connection, so that half a zip does not pass for a whole one.
-fn zipped(files: Vec<(String, Confined)>, share: Share) -> Body {
+/// An error breaks the connection, so that half a file does not pass for a whole one. A reader that
+/// stalls is such an error.
+fn streamed(
+    share: Share,
+    write: impl FnOnce(&mut BufWriter<Chunks>) -> Result<()> + Send + 'static,
+) -> Body {
     let (sender, mut chunks) = mpsc::channel(4);
     tokio::task::spawn_blocking(move || {
-        let _share = share;
-        let mut connection = BufWriter::with_capacity(CHUNK_BYTES, Chunks(sender.clone()));
-        let files = files.into_iter().map(|(name, file)| Ok((name, file.open()?)));
-        if let Err(failure) = bundle::pack(&mut connection, files) {
-            _ = sender.blocking_send(Err(io::Error::other(failure.message)));
-        }
+        let (_share, mut connection) =
+            (share, BufWriter::with_capacity(CHUNK_BYTES, Chunks(Some(sender))));
+        write(&mut connection)?;
+        connection.flush()?;
+        Result::<()>::Ok(connection.get_mut().send(None)?)
     });
-    Body::from_stream(stream::poll_fn(move |context| chunks.poll_recv(context)))
+    Body::from_stream(stream::poll_fn(move |context| {
+        chunks.poll_recv(context).map(|sent| match sent {
+            Some(chunk) => chunk.map(Ok),
+            None => Some(Err(io::Error::from(io::ErrorKind::UnexpectedEof))),
+        })
+    }))
 }
 
-struct Chunks(mpsc::Sender<io::Result<Bytes>>);
+/// Sends `None` to say that all has been sent. After one failure it sends nothing more.
+struct Chunks(Option<mpsc::Sender<Option<Bytes>>>);
+
+impl Chunks {
+    fn send(&mut self, chunk: Option<Bytes>) -> io::Result<()> {
+        let is_sent = |sender: &mpsc::Sender<_>| {
+            Handle::current().block_on(sender.send_timeout(chunk, SILENCE)).is_ok()
+        };
+        self.0 = self.0.take().filter(is_sent);
+        self.0.as_ref().map(drop).ok_or(io::ErrorKind::BrokenPipe.into())
+    }
+}
 
 impl Write for Chunks {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.0
-            .blocking_send(Ok(Bytes::copy_from_slice(bytes)))
-            .map_err(|_| io::ErrorKind::BrokenPipe)?;
-        Ok(bytes.len())
+        self.send(Some(Bytes::copy_from_slice(bytes))).map(|()| bytes.len())
     }
 
     fn flush(&mut self) -> io::Result<()> {

@@ -9,15 +9,18 @@ use axum::http::uri::Authority;
 use axum::http::{HeaderMap, HeaderValue, StatusCode};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
+use futures_util::StreamExt;
 use tokio::sync::OwnedSemaphorePermit;
 use tower_http::cors::{AllowHeaders, AllowMethods, AllowOrigin, CorsLayer};
 
-use super::{Refusal, Shared};
+use super::{MAX_BODY_BYTES, Refusal, SILENCE, Shared};
 use crate::metrics::METRICS;
 use crate::settings::HttpSettings;
 use crate::user::User;
-use crate::words::clipped;
+use crate::words::{byte_size, clipped};
 
+/// A body takes one more part of its user's share for each of these.
+const BYTES_PER_PART: usize = 64 << 10;
 const LOOPBACK: [&str; 3] = ["localhost", "127.0.0.1", "[::1]"];
 
 /// The server's address as this request's sender knows it, with no slash at its end.
@@ -94,11 +97,44 @@ pub fn stated_length(headers: &HeaderMap) -> Option<u64> {
 pub struct Share(#[expect(dead_code, reason = "it is only held")] Arc<OwnedSemaphorePermit>);
 
 impl Share {
-    pub fn take(user: &User, parts: u32) -> Result<Self, Refusal> {
-        let taken =
-            user.requests.clone().try_acquire_many_owned(parts).map(|permit| Self(permit.into()));
-        let reason =
-            "You have too many requests or transfers open at once. Let some end, and try again.";
-        taken.map_err(|_| Refusal(StatusCode::TOO_MANY_REQUESTS, reason.into()))
+    pub fn take(user: &User, parts: usize) -> Result<Self, Refusal> {
+        Ok(Self(permit(user, parts)?.into()))
+    }
+}
+
+fn permit(user: &User, parts: usize) -> Result<OwnedSemaphorePermit, Refusal> {
+    let reason =
+        "You have too many requests or transfers open at once. Let some end, and try again.";
+    user.requests
+        .clone()
+        .try_acquire_many_owned(parts as u32)
+        .map_err(|_| Refusal(StatusCode::TOO_MANY_REQUESTS, reason.into()))
+}
+
+/// Takes in a request's body, charging it to its user as it comes, or at once if its size is stated.
+pub async fn read_within_share(user: &User, request: Request) -> Result<(Request, Share), Refusal> {
+    let (head, body) = request.into_parts();
+    let (mut chunks, mut bytes, mut held) = (body.into_data_stream(), Vec::new(), permit(user, 1)?);
+    let mut length = stated_length(&head.headers).unwrap_or(0) as usize;
+    loop {
+        if length > MAX_BODY_BYTES {
+            let limit = byte_size(MAX_BODY_BYTES as u64);
+            let reason = format!(
+                "The request is larger than the limit of {limit}. Send files with request_upload."
+            );
+            return Err(Refusal(StatusCode::PAYLOAD_TOO_LARGE, reason));
+        }
+        held.merge(permit(user, 1 + length / BYTES_PER_PART - held.num_permits())?);
+        match tokio::time::timeout(SILENCE, chunks.next()).await {
+            Ok(Some(Ok(chunk))) => bytes.extend_from_slice(&chunk),
+            Ok(None) => return Ok((Request::from_parts(head, bytes.into()), Share(held.into()))),
+            _ => {
+                return Err(Refusal(
+                    StatusCode::BAD_REQUEST,
+                    "The request broke off. Send it again.".into(),
+                ));
+            }
+        }
+        length = length.max(bytes.len());
     }
 }

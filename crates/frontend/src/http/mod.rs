@@ -38,6 +38,8 @@ use crate::settings::Auth;
 const MAX_BODY_BYTES: usize = DEFAULT_MAX_LINE_LENGTH;
 /// How long a stopping server lets transfers go on.
 const GRACE: Duration = Duration::from_secs(5);
+/// A transfer that moves no byte for so long is dropped.
+const SILENCE: Duration = Duration::from_secs(60);
 const METADATA_PATH: &str = "/.well-known/oauth-protected-resource";
 
 struct Site {
@@ -165,6 +167,7 @@ impl From<Failure> for Refusal {
     fn from(failure: Failure) -> Self {
         let status = match failure.code {
             Some(Code::TooLarge) => StatusCode::PAYLOAD_TOO_LARGE,
+            Some(Code::DiskFull) => StatusCode::INSUFFICIENT_STORAGE,
             Some(Code::NotFound) => StatusCode::NOT_FOUND,
             _ => StatusCode::BAD_REQUEST,
         };

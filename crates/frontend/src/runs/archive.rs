@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 
 use super::record::Course;
 use super::{Run, Runs, Status, layout};
-use crate::failure::{Failure, Result};
+use crate::failure::{Code, Failure, Result};
 use crate::metrics::METRICS;
 use crate::words::{fitting, now};
 
@@ -24,7 +24,7 @@ impl Runs {
     /// queue forget the job. A job that the queue has lost is sent again.
     pub async fn archive(&self, id: JobId) -> Result<Run> {
         let (folder, stores) = (self.folder(id), self.fleet.stores().await?);
-        let _lock = layout::lock(&folder).await?;
+        let _lock = self.lock(id).await?;
         let mut run = self.recorded(id)?;
         if run.queue != self.fleet.queue_name() {
             return Ok(run);
@@ -40,12 +40,21 @@ impl Runs {
             }
             let outcome: Option<Outcome> = job.outcome.as_deref().map(codec::decode).transpose()?;
             let files = outcome.as_ref().map_or_else(Vec::new, |outcome| outcome.files.clone());
-            fs::write(folder.join(layout::LOG), whole_log(&*stores.queue, id).await?)?;
-            if !layout::copy_outputs(&stores.blobs, files, &folder).await?
-                && run.course.status == Status::Success
-            {
-                stores.queue.forget(id).await?;
-                return self.resubmit(run, "The blob store lost this run's outputs").await;
+            let log = whole_log(&*stores.queue, id).await?;
+            let copy = async {
+                fs::write(folder.join(layout::LOG), log)?;
+                Result::<_>::Ok(layout::copy_outputs(&stores.blobs, files, &folder).await?)
+            };
+            match copy.await {
+                Ok(false) if run.course.status == Status::Success => {
+                    stores.queue.forget(id).await?;
+                    return self.resubmit(run, "The blob store lost this run's outputs").await;
+                }
+                // The result is in the cache, so running it again once there is room costs nothing.
+                Err(failure) if failure.code == Some(Code::DiskFull) => {
+                    fail(&mut run, format!("Its outputs could not be kept. {failure}"))
+                }
+                copied => _ = copied?,
             }
             if let Some(started) = job.started {
                 self.audit(

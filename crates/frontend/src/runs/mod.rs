@@ -27,7 +27,7 @@ pub use self::retention::Removal;
 pub use self::submit::Options;
 use crate::audit;
 use crate::call::Call;
-use crate::failure::{Code, Result};
+use crate::failure::{Code, Failure, Result};
 use crate::fleet::Fleet;
 use crate::user::Name;
 use crate::words::{clipped, merged};
@@ -70,12 +70,13 @@ impl Runs {
     /// The run that a caller names. Another user's is as unknown as one that never was.
     pub fn id(&self, given: &str) -> Result<JobId> {
         let id = given.trim().to_ascii_lowercase().parse().ok();
-        id.filter(|&id| self.has(id)).ok_or_else(|| {
-            let given = clipped(given, 80);
-            Code::RunNotFound.because(format!(
-                "Unknown run_id {given:?}: the run was not found. list_runs shows those that exist."
-            ))
-        })
+        id.filter(|&id| self.has(id)).ok_or_else(|| unknown(given))
+    }
+
+    /// Fails if the run has been deleted, also while we waited.
+    async fn lock(&self, id: JobId) -> Result<fs::File> {
+        let lock = layout::lock(&self.folder(id)).await;
+        if self.folder(id).exists() { Ok(lock?) } else { Err(unknown(&id.to_string())) }
     }
 
     /// The folders that are named like runs, the newest first. One may be still in the making.
@@ -94,7 +95,8 @@ impl Runs {
 
     /// The run as its record has it, which is up to date only if it has ended.
     pub fn recorded(&self, id: JobId) -> Result<Run> {
-        Ok(Run::load(&self.folder(id))?)
+        Run::load(&self.folder(id))
+            .map_err(|error| if self.has(id) { error.into() } else { unknown(&id.to_string()) })
     }
 
     pub async fn get(&self, id: JobId) -> Result<Run> {
@@ -166,4 +168,11 @@ impl Runs {
         let answer = self.fleet.stores().await?.queue.cancel(id).await?;
         Ok(matches!(answer, Cancel::Cancelled | Cancel::Requested))
     }
+}
+
+fn unknown(run_id: &str) -> Failure {
+    let run_id = clipped(run_id, 80);
+    Code::RunNotFound.because(format!(
+        "Unknown run_id {run_id:?}: the run was not found. list_runs shows those that exist."
+    ))
 }

@@ -43,7 +43,7 @@ fn megabytes(folder: &Path) -> f64 {
 impl Runs {
     /// Returns whether it was pinned before.
     pub async fn pin(&self, id: JobId, pinned: bool) -> Result<bool> {
-        let _lock = layout::lock(&self.folder(id)).await?;
+        let _lock = self.lock(id).await?;
         let mark = self.folder(id).join(layout::PIN);
         let was_pinned = mark.exists();
         match (pinned, was_pinned) {
@@ -76,15 +76,18 @@ impl Runs {
     /// their own copies. Returns the folder's size in megabytes.
     pub async fn remove(&self, id: JobId, removal: Removal) -> Result<f64> {
         let (folder, stores) = (self.folder(id), self.fleet.stores().await?);
-        if self.recorded(id).is_ok() && !self.get(id).await?.course.status.has_ended() {
+        let _lock = self.lock(id).await?;
+        // The queue is asked directly, since archiving first would need room on a disk that may be full.
+        let elsewhere = self.recorded(id).is_ok_and(|run| {
+            !run.course.status.has_ended() && run.queue != self.fleet.queue_name()
+        });
+        if elsewhere || stores.queue.status(id).await?.is_some_and(|job| !job.state.is_finished()) {
             refuse!("Run {id} is still queued or running. Call cancel_run first.");
         }
-        let _lock = layout::lock(&folder).await?;
         if removal != Removal::Named && folder.join(layout::PIN).exists() {
             refuse!("Run {id} is pinned. Call unpin_run first.");
         }
         // The queue first: if it is down, the run stays and can be deleted whole later.
-        stores.queue.cancel(id).await?;
         stores.queue.forget(id).await?;
         if let Ok(job) = layout::read_job(&folder) {
             cache::forget(stores, &self.tenant()?, &job.inputs, id).await?;
@@ -118,9 +121,12 @@ impl Runs {
             };
             entries.filter(is_old).map(|entry| entry.path()).collect::<Vec<_>>()
         };
-        let scratch = older(&self.root, DAY)
-            .into_iter()
-            .filter(|path| file_name(path).starts_with(layout::SCRATCH));
+        let is_unborn =
+            |path: &Path| path.join(layout::JOB).exists() && !path.join(layout::RECORD).exists();
+        let scratch = older(&self.root, DAY).into_iter().filter(|path| {
+            file_name(path).starts_with(layout::SCRATCH)
+                || file_name(path).parse::<JobId>().is_ok() && is_unborn(path)
+        });
         for path in scratch.chain(older(&self.root.join(layout::KEYS), KEY_LIFE)) {
             _ = fs::remove_file(&path).or_else(|_| fs::remove_dir_all(&path));
         }
@@ -130,7 +136,7 @@ impl Runs {
 /// `None` for a run that is going, and for a folder that is no run or is a later release's.
 fn ended_at(folder: &Path) -> Option<f64> {
     let Ok(record) = fs::read(folder.join(layout::RECORD)) else {
-        let is_a_run = [layout::OUTPUTS, layout::FINISHED_WORKFLOW, layout::JOB]
+        let is_a_run = [layout::OUTPUTS, layout::FINISHED_WORKFLOW]
             .iter()
             .any(|name| folder.join(name).exists());
         let changed =

@@ -130,6 +130,8 @@ fn lay_out(
     staged: Staged,
     options: Options,
 ) -> anyhow::Result<(Run, Simulate)> {
+    // First, as it marks the folder as ours to clear away if we die before the record is written.
+    fs::write(folder.join(layout::JOB), "")?;
     let write = |name: &str, contents: &crate::staging::Contents| {
         let path = folder.join(name);
         fs::create_dir_all(path.parent().unwrap_or(folder))?;

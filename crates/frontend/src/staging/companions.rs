@@ -1,6 +1,6 @@
 //! The files that a model names, such as the data of a `Schedule:File`.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use bem_document::{Document, Format};
@@ -10,10 +10,12 @@ use bem_simulation::{FileReference, file_references, tidy_schedule_file};
 use super::{Companion, Contents, plain_name};
 use crate::failure::{Code, Failure, Result, refuse};
 use crate::roots::{Confined, Roots};
-use crate::words::{clipped, file_name, shown};
+use crate::transfer::size_of;
+use crate::words::{byte_size, clipped, file_name, shown};
 
 const MAX_FILES: usize = 500;
-const MAX_FILE_BYTES: u64 = 500_000_000;
+/// Of all together.
+const MAX_BYTES: u64 = 500_000_000;
 const MAX_NOTES: usize = 5;
 /// Of a path from another computer, no more parts than this are tried.
 const MAX_PARTS: usize = 8;
@@ -26,45 +28,53 @@ pub fn stage(
     model: &mut Document,
     notes: &mut Vec<String>,
 ) -> Result<Vec<Companion>> {
+    let (mut located, mut remarks) = (HashMap::<String, Confined>::new(), Vec::new());
+    // By the file itself, however many ways it is spelt, and by whether it is read as a schedule.
     let mut files = BTreeMap::<_, Vec<FileReference>>::new();
     for reference in file_references(model) {
+        if !located.contains_key(&reference.path) {
+            if located.len() == MAX_FILES {
+                refuse!(
+                    "The model names more than {MAX_FILES} files, which is the limit. Put several schedules in one file."
+                );
+            }
+            let found = locate(roots, source, model.format(), &reference)?;
+            if !found.path().ends_with(&reference.path) {
+                remarks.push(format!(
+                    "{} was used for {:?}.",
+                    found.path().display(),
+                    clipped(&reference.path, 200)
+                ));
+            }
+            located.insert(reference.path.clone(), found);
+        }
         files
-            .entry((reference.path.clone(), reference.schedules.is_empty()))
+            .entry((located[&reference.path].clone(), reference.schedules.is_empty()))
             .or_default()
             .push(reference);
     }
-    if files.len() > MAX_FILES {
+    if files.keys().map(|(file, _)| size_of(file.path())).sum::<u64>() > MAX_BYTES {
         refuse!(
-            "The model names more than {MAX_FILES} files, which is the limit. Put several schedules in one file."
+            "The files that the model names take more than {}, which is the limit. Trim them to what it reads.",
+            byte_size(MAX_BYTES)
         );
     }
-    let (mut companions, mut taken, mut remarks) = (Vec::new(), HashSet::new(), Vec::new());
-    for references in files.values() {
-        let first = &references[0];
-        let found = locate(roots, source, model.format(), first)?;
-        if !found.path().ends_with(&first.path) {
-            remarks.push(format!(
-                "{} was used for {:?}.",
-                found.path().display(),
-                clipped(&first.path, 200)
-            ));
-        }
+    let (mut companions, mut taken) = (Vec::new(), HashSet::new());
+    for ((found, _), references) in files {
         let schedules: Vec<_> =
             references.iter().flat_map(|reference| reference.schedules.clone()).collect();
         let (source_hash, contents) = if schedules.is_empty() {
-            let file = found.open_within(MAX_FILE_BYTES)?;
+            let file = found.open_within(MAX_BYTES)?;
             (found.hash()?, Contents::File(file))
         } else {
-            let (bytes, path) = (found.read(MAX_FILE_BYTES)?, found.path().display());
+            let (bytes, path) = (found.read(MAX_BYTES)?, found.path().display());
             let hash = BlobId::of(&bytes);
             let tidied = tidy_schedule_file(model, &schedules, bytes);
             let tidied = tidied
                 .map_err(|error| Failure::new(format!("The schedule file {path} {error}.")))?;
-            if tidied.unused_rows > 0 {
-                remarks.push(format!(
-                    "The last {} rows of {path} lie past the year, and were not used.",
-                    tidied.unused_rows
-                ));
+            if tidied.has_spare_row {
+                remarks
+                    .push(format!("The last row of {path} lies past the year, and was not used."));
             }
             (hash, Contents::Bytes(tidied.bytes))
         };

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::{Effect, Group, Tool, yes};
 use crate::call::Call;
-use crate::failure::Result;
+use crate::failure::{Code, Result};
 use crate::runs::Removal;
 use crate::words::{fitting, rounded};
 
@@ -35,6 +35,10 @@ impl Tool for CleanupRuns {
         let old = call.runs().older_than(days).await?;
         for (done, run) in old.iter().enumerate().filter(|_| !self.dry_run) {
             let removed = call.runs().remove(run.run_id, Removal::CleanedUp).await;
+            // Another call may have got there first.
+            let removed = removed.or_else(|failure| {
+                if failure.code == Some(Code::RunNotFound) { Ok(0.0) } else { Err(failure) }
+            });
             removed.map_err(|failure| {
                 failure.about(&format!("{done} of {} runs were deleted. Then:", old.len()))
             })?;

@@ -206,7 +206,7 @@ impl Tool for StoreFiles {
         }
         call.user.make_home()?;
         call.blocking(move |call| {
-            let uploads = &call.user.uploads;
+            let (uploads, mut places) = (&call.user.uploads, std::collections::HashSet::new());
             let decoded = self.files.into_iter().map(|SentFile { name, data }| {
                 let name = Uploads::name_of(&name)?;
                 let bytes = BASE64_STANDARD.decode(data.replace(char::is_whitespace, ""));
@@ -216,19 +216,24 @@ impl Tool for StoreFiles {
                     ))
                 })?;
                 uploads.check_size(bytes.len() as u64)?;
+                if !places.insert(uploads.path_of(&name, true)) {
+                    refuse!("Two of the files are named {name:?}. Rename one, or send their folders as a zip.");
+                }
                 Ok((name, bytes))
             });
             let decoded = decoded.collect::<Result<Vec<_>>>()?;
-            let _room = uploads.reserve(
+            let mut room = uploads.reserve(
                 decoded.iter().map(|(_, bytes)| bytes.len() as u64).sum(),
                 decoded.len(),
             )?;
-            let stored = decoded.iter().map(|(name, bytes)| {
+            let arrived = decoded.iter().map(|(name, bytes)| {
                 let mut file = uploads.scratch()?;
                 file.write_all(bytes)?;
-                uploads.keep(file, name, true)
+                uploads.accept(file, name, true, &mut room)
             });
-            Ok(json!({ "result": stored.collect::<Result<Vec<_>>>()? }))
+            // None is kept unless all are good.
+            let kept = arrived.collect::<Result<Vec<_>>>()?.into_iter().map(|arrived| arrived.keep());
+            Ok(json!({ "result": kept.collect::<Result<Vec<_>>>()? }))
         })
         .await
     }

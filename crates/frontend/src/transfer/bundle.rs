@@ -79,6 +79,9 @@ impl Incoming {
             bytes = bytes.saturating_add(entry.size());
             files.push((index, path));
         }
+        if files.is_empty() {
+            refuse!("The zip holds no files, or only hidden ones. Pack visible files.");
+        }
         if bytes > max_bytes {
             let [bytes, limit] = [bytes, max_bytes].map(byte_size);
             return Err(Code::TooLarge
@@ -103,9 +106,12 @@ impl Incoming {
                 Ok(_) => {
                     refuse!("The zip's {name:?} is not of the size that it states. Pack it again.")
                 }
-                Err(error) => refuse!(
-                    "The zip's {name:?} cannot be extracted ({error}). Pack it again, or check the server's disk."
-                ),
+                Err(error) if error.kind() == io::ErrorKind::StorageFull => {
+                    return Err(error.into());
+                }
+                Err(error) => {
+                    refuse!("The zip's {name:?} cannot be extracted ({error}). Pack it again.")
+                }
             }
         }
         Ok(())

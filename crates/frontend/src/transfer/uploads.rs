@@ -7,11 +7,11 @@ use std::time::UNIX_EPOCH;
 
 use nix::fcntl::{AT_FDCWD, RenameFlags, renameat2};
 use serde::Serialize;
-use tempfile::NamedTempFile;
+use tempfile::{NamedTempFile, TempDir};
 use walkdir::WalkDir;
 
 use super::{bundle, size_of};
-use crate::failure::{Code, Result, refuse};
+use crate::failure::{Code, Failure, Result, refuse};
 use crate::roots::names_a_run;
 use crate::runs::layout::{SCRATCH, new_file_in};
 use crate::words::{byte_size, clipped, did_you_mean, file_name, shown, timestamp};
@@ -24,8 +24,15 @@ pub struct Uploads {
     pub copying: tokio::sync::Mutex<()>,
     home: PathBuf,
     quota: Option<u64>,
+    ledger: Arc<Mutex<Ledger>>,
+}
+
+#[derive(Default)]
+struct Ledger {
     /// Bytes that transfers under way may yet write.
-    reserved: Arc<Mutex<u64>>,
+    reserved: u64,
+    /// All that was ever reserved and given up, and so may have been written.
+    released: u64,
 }
 
 #[derive(Serialize)]
@@ -42,18 +49,61 @@ pub struct Upload {
 /// Room under the quota, until it is dropped.
 pub struct Room {
     bytes: u64,
-    reserved: Arc<Mutex<u64>>,
+    ledger: Arc<Mutex<Ledger>>,
+    /// The bytes in use and the quota, and what had been released when they were counted. So the
+    /// folder is walked once, and under no lock.
+    counted: Option<((u64, u64), u64)>,
+}
+
+impl Room {
+    pub fn grow(&mut self, bytes: u64, entries: usize) -> Result<()> {
+        let bytes = bytes.saturating_add(entries as u64 * ENTRY_BYTES);
+        let Some(((used, quota), released)) = self.counted else { return Ok(()) };
+        let mut ledger = self.ledger.lock().expect("no holder panics");
+        let used = used + ledger.reserved + (ledger.released - released);
+        if bytes > quota.saturating_sub(used) {
+            let [bytes, used, quota] = [bytes, used, quota].map(byte_size);
+            return Err(Code::TooLarge.because(format!("{bytes} more would pass your quota: {used} of {quota} are in use. Free some with delete_upload.")));
+        }
+        ledger.reserved += bytes;
+        self.bytes += bytes;
+        Ok(())
+    }
 }
 
 impl Drop for Room {
     fn drop(&mut self) {
-        *self.reserved.lock().expect("no holder panics") -= self.bytes;
+        let mut ledger = self.ledger.lock().expect("no holder panics");
+        ledger.reserved -= self.bytes;
+        ledger.released += self.bytes;
+    }
+}
+
+/// An upload that is whole and has passed its checks, and is not yet in its place.
+pub struct Arrived {
+    scratch: TempDir,
+    path: PathBuf,
+}
+
+impl Arrived {
+    const NAME: &str = "arrived";
+
+    /// Takes the place of any upload of the same name.
+    pub fn keep(self) -> Result<Upload> {
+        let arrived = self.scratch.path().join(Self::NAME);
+        // The old one goes with the scratch folder, and there is no moment with neither.
+        if renameat2(AT_FDCWD, &arrived, AT_FDCWD, &self.path, RenameFlags::RENAME_EXCHANGE)
+            .is_err()
+        {
+            fs::rename(arrived, &self.path)?;
+        }
+        Ok(describe(&self.path))
     }
 }
 
 impl Uploads {
     pub fn new(home: PathBuf, max_bytes: u64, quota: Option<u64>) -> Self {
-        Self { max_bytes, copying: Default::default(), home, quota, reserved: Arc::default() }
+        Self { max_bytes, copying: Default::default(), home, quota, ledger: Arc::default() }
     }
 
     fn folder(&self) -> PathBuf {
@@ -108,18 +158,13 @@ impl Uploads {
     }
 
     pub fn reserve(&self, bytes: u64, entries: usize) -> Result<Room> {
-        let bytes = bytes.saturating_add(entries as u64 * ENTRY_BYTES);
-        let mut reserved = self.reserved.lock().expect("no holder panics");
-        if let Some((used, quota)) =
-            self.usage().filter(|(used, quota)| bytes > quota.saturating_sub(used + *reserved))
-        {
-            let [bytes, used, quota] = [bytes, used + *reserved, quota].map(byte_size);
-            return Err(Code::TooLarge.because(format!(
-                "{bytes} more would pass your quota: {used} of {quota} are in use. Free some with delete_upload."
-            )));
-        }
-        *reserved += bytes;
-        Ok(Room { bytes, reserved: self.reserved.clone() })
+        let released = self.ledger.lock().expect("no holder panics").released;
+        let mut room = Room {
+            bytes: 0,
+            ledger: self.ledger.clone(),
+            counted: self.usage().map(|usage| (usage, released)),
+        };
+        room.grow(bytes, entries).map(|()| room)
     }
 
     /// A hidden file to receive an upload in.
@@ -127,28 +172,35 @@ impl Uploads {
         Ok(new_file_in(&self.home)?)
     }
 
-    /// Gives a file that has arrived whole its place, in that of any upload of the same name.
-    pub fn keep(&self, file: NamedTempFile, name: &str, extract: bool) -> Result<Upload> {
-        let path = self.path_of(name, extract);
+    /// Checks a file that has been received, and unpacks it if it is a zip to be extracted.
+    pub fn accept(
+        &self,
+        file: NamedTempFile,
+        name: &str,
+        extract: bool,
+        room: &mut Room,
+    ) -> Result<Arrived> {
+        let (path, is_folder) = (self.path_of(name, extract), extract && bundle::is_zip(name));
+        if path.metadata().is_ok_and(|there| there.is_dir() != is_folder) {
+            let taken = file_name(&path);
+            refuse!(
+                "{name:?} would replace {taken:?}, but only one of them is a folder. Rename it, or call delete_upload first."
+            );
+        }
         fs::create_dir_all(self.folder())?;
         let scratch = tempfile::Builder::new().prefix(SCRATCH).tempdir_in(&self.home)?;
-        let arrived = scratch.path().join("arrived");
-        let _room = if extract && bundle::is_zip(name) {
-            let mut bundle = bundle::Incoming::open(file.reopen()?, self.max_bytes)?;
-            let room = self.reserve(bundle.bytes, bundle.entries)?;
-            bundle.extract(&arrived)?;
-            Some(room)
+        let arrived = scratch.path().join(Arrived::NAME);
+        if is_folder {
+            let about_it = |failure: Failure| failure.about(&format!("{name:?}:"));
+            let mut bundle =
+                bundle::Incoming::open(file.reopen()?, self.max_bytes).map_err(about_it)?;
+            room.grow(bundle.bytes, bundle.entries)?;
+            bundle.extract(&arrived).map_err(about_it)?;
         } else {
             file.as_file().sync_all()?;
             file.persist(&arrived)?;
-            None
-        };
-        // The old one goes with the scratch folder, and there is no moment with neither.
-        match renameat2(AT_FDCWD, &arrived, AT_FDCWD, &path, RenameFlags::RENAME_EXCHANGE) {
-            Ok(()) => {}
-            Err(_) => fs::rename(arrived, &path)?,
         }
-        Ok(describe(&path))
+        Ok(Arrived { scratch, path })
     }
 
     /// By name.

@@ -6,23 +6,19 @@ mod tokens;
 use anyhow::Result;
 use axum::extract::{Request, State};
 use axum::http::StatusCode;
-use axum::http::header::{AUTHORIZATION, TRANSFER_ENCODING, WWW_AUTHENTICATE};
+use axum::http::header::{AUTHORIZATION, WWW_AUTHENTICATE};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use axum::{Extension, Json};
 use serde_json::{Value, json};
 
 pub use self::tokens::TokenFile;
-use super::guard::{ServerUrl, Share, stated_length};
-use super::{MAX_BODY_BYTES, METADATA_PATH, Refusal, Shared};
+use super::guard::{ServerUrl, read_within_share};
+use super::{METADATA_PATH, Refusal, Shared};
 use crate::app::App;
 use crate::call::Caller;
 use crate::settings::Auth;
 use crate::user::Name;
-use crate::words::byte_size;
-
-/// A body takes one more part of its user's share for each of these.
-const BYTES_PER_PART: u64 = 64 << 10;
 
 pub enum Verifier {
     Tokens(tokens::Tokens),
@@ -60,7 +56,7 @@ fn resource(app: &App, server_url: &str) -> String {
 pub async fn sign_in(
     State(site): Shared,
     Extension(ServerUrl(url)): Extension<ServerUrl>,
-    mut request: Request,
+    request: Request,
     next: Next,
 ) -> Result<Response, Refusal> {
     let headers = request.headers();
@@ -107,21 +103,8 @@ pub async fn sign_in(
         }
     };
 
-    let most = MAX_BODY_BYTES as u64;
-    let length = stated_length(headers).unwrap_or(if headers.contains_key(TRANSFER_ENCODING) {
-        most
-    } else {
-        0
-    });
-    if length > most {
-        let reason = format!(
-            "The request is larger than the limit of {}. Send files with request_upload.",
-            byte_size(most)
-        );
-        return Err(Refusal(StatusCode::PAYLOAD_TOO_LARGE, reason));
-    }
-    // It travels with the request, so it is held until the call ends.
-    let share = Share::take(&user, 1 + (length / BYTES_PER_PART) as u32)?;
+    // The share travels with the request, so it is held until the call ends.
+    let (mut request, share) = read_within_share(&user, request).await?;
     request.extensions_mut().insert(share.clone());
     request.extensions_mut().insert(Caller { user, server_url: Some(url) });
     Ok(next.run(request).await)
