@@ -57,7 +57,7 @@ pub(crate) async fn run(
     );
 
     let finish = match (result, codec::encode(&task.outcome)) {
-        (Err(Halt::Stopped), _) if leaving.is_cancelled() => Finish::HandBack,
+        (Err(Halt::Stopped | Halt::Fault(_)), _) if leaving.is_cancelled() => Finish::HandBack,
         (Err(Halt::Stopped), outcome) => Finish::Cancelled { outcome: outcome.ok() },
         (Err(Halt::Failed(reason)), outcome) => Finish::Failed { reason, outcome: outcome.ok() },
         (Err(Halt::Fault(error)), _) => Finish::Retry { reason: format!("{error:#}") },
@@ -68,6 +68,8 @@ pub(crate) async fn run(
         tracing::warn!(%run_id, "{reason}");
     }
     let recorded = loop {
+        // After the report the log is closed.
+        reporter.send_log(queue, &claim.lease).await;
         match queue.finish(&claim.lease, finish.clone()).await {
             Ok(Finished::Recorded(state)) => break Some(state),
             Ok(Finished::Superseded) => {

@@ -57,10 +57,9 @@ impl Step {
     /// An earlier result whose blobs are all there, and are now held by the task's job too.
     pub(crate) async fn reuse(self, task: &Task, inputs: &Inputs) -> Result<Option<Outcome>> {
         let stores = &task.worker.stores;
-        let Some(earlier) = self.recall(&*stores.queue, &task.tenant, inputs).await? else {
-            return Ok(None);
-        };
-        if !stores.hold(Holder::Attempt(&task.lease), &earlier.blobs()).await? {
+        let recall = || self.recall(&*stores.queue, &task.tenant, inputs);
+        let Some(earlier) = task.despite_outages(recall).await? else { return Ok(None) };
+        if !task.hold(&earlier.blobs()).await? {
             return Ok(None);
         }
         for blob in earlier.blobs() {

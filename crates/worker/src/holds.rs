@@ -23,7 +23,7 @@ impl Stores {
     /// Stores the whole of a file as an input of a job, which keeps it until `Queue::forget`. If
     /// the job is neither submitted nor forgotten, it lets go after an hour.
     pub async fn put_for(&self, job: JobId, file: File) -> Result<BlobId> {
-        self.put(Holder::Job(job), Content::of_file(file).await?).await
+        self.put(job, Content::of_file(file).await?).await
     }
 
     /// The same for bytes.
@@ -32,11 +32,11 @@ impl Stores {
         job: JobId,
         bytes: impl AsRef<[u8]> + Send + 'static,
     ) -> Result<BlobId> {
-        self.put(Holder::Job(job), Content::of_bytes(bytes).await).await
+        self.put(job, Content::of_bytes(bytes).await).await
     }
 
-    pub(crate) async fn put(&self, holder: Holder<'_>, content: Content) -> Result<BlobId> {
-        ensure!(self.hold(holder, &[content.id()]).await?, "the job is no longer this worker's");
+    async fn put(&self, job: JobId, content: Content) -> Result<BlobId> {
+        self.hold(Holder::Job(job), &[content.id()]).await?;
         Ok(self.blobs.store(content).await?)
     }
 

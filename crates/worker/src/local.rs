@@ -20,7 +20,7 @@ use tokio::time::{Instant, sleep};
 
 use crate::monitoring::LOG_FORMAT;
 use crate::worker::Worker;
-use crate::{Settings, daemon};
+use crate::{Settings, daemon, unblock};
 
 const MARKER: &str = "--bem-local-worker";
 /// The worker's first line on stdout, unless that is the reason why it cannot start.
@@ -68,25 +68,25 @@ impl Pool {
         Ok(self.owner(label).vacancy()?.is_some())
     }
 
-    fn lock_file(&self) -> Result<File> {
+    fn lock_file(&self, extension: &str) -> Result<File> {
         let folder = self.folder.join("pools");
         fs::create_dir_all(&folder)?;
         Ok(File::options()
             .append(true)
             .create(true)
-            .open(folder.join(format!("{}.lock", self.name)))?)
+            .open(folder.join(format!("{}.{extension}", self.name)))?)
     }
 
     /// `Some` if the pool has no worker; none can start until it is dropped.
     fn vacancy(&self) -> Result<Option<File>> {
-        let lock = self.lock_file()?;
+        let lock = self.lock_file("lock")?;
         Ok(lock.try_lock_shared().is_ok().then_some(lock))
     }
 
     /// Becomes the pool's worker, unless it has one.
     async fn occupy(&self) -> Result<Option<File>> {
         loop {
-            let lock = self.lock_file()?;
+            let lock = self.lock_file("lock")?;
             if lock.try_lock().is_ok() {
                 return Ok(Some(lock));
             }
@@ -100,6 +100,9 @@ impl Pool {
 
     /// Sees to it that a job with this label has a worker: its own pool's, or else ours.
     pub async fn provide_for(&self, label: &str, settings: &Settings) -> Result<()> {
+        // A worker that is still starting may yet fail, so callers take turns to see it through.
+        let turn = self.lock_file("turn")?;
+        let _turn = unblock(move || Ok(turn.lock().map(|()| turn)?)).await?;
         if !self.is_unattended(label)? || self.vacancy()?.is_none() {
             return Ok(());
         }

@@ -69,10 +69,9 @@ impl Reporter {
             }
             _ = timeout(INTERVAL, done.cancelled()).await;
         }
-        self.send_log(queue, lease).await;
     }
 
-    async fn send_log(&self, queue: &dyn Queue, lease: &Lease) {
+    pub async fn send_log(&self, queue: &dyn Queue, lease: &Lease) {
         let lines = self.state().unsent.clone();
         if lines.is_empty() {
             return;

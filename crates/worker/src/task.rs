@@ -8,10 +8,10 @@ use std::time::Duration;
 
 use bem_engines::Package;
 use bem_jobs::spec::{File, Outcome};
-use bem_jobs::{Claim, Content, Holder, Lease, Progress};
+use bem_jobs::{BlobId, Claim, Content, Holder, Lease, Progress, QueueError};
 use bem_sandbox::{self as sandbox, Child, Directory};
 use futures_util::{StreamExt, TryStreamExt, stream};
-use tokio::time::{Instant, interval};
+use tokio::time::{Instant, interval, sleep};
 use tokio_util::sync::CancellationToken;
 
 use crate::monitoring::Space;
@@ -115,6 +115,29 @@ impl Task {
         Ok(self.stop.run_until_cancelled(install).await.ok_or(Halt::Stopped)??)
     }
 
+    /// Repeats a step for as long as the queue is down, so that an outage costs no finished work.
+    pub async fn despite_outages<T, F>(&self, step: impl Fn() -> F) -> anyhow::Result<T>
+    where
+        F: Future<Output = anyhow::Result<T>>,
+    {
+        loop {
+            match step().await {
+                Err(error)
+                    if error.downcast_ref().is_some_and(QueueError::is_transient)
+                        && !self.stop.is_cancelled() =>
+                {
+                    sleep(Duration::from_millis(500)).await
+                }
+                result => return result,
+            }
+        }
+    }
+
+    /// Keeps blobs for the job. False if the job is no longer this worker's.
+    pub async fn hold(&self, blobs: &[BlobId]) -> anyhow::Result<bool> {
+        self.despite_outages(|| self.worker.stores.hold(Holder::Attempt(&self.lease), blobs)).await
+    }
+
     /// A fresh directory for one step.
     pub fn directory(&mut self) -> anyhow::Result<Directory> {
         let directory = self.worker.directory(self.slot.index)?;
@@ -174,6 +197,10 @@ impl Task {
         };
         match (ended, &self.time_limit) {
             (sandbox::Outcome::Exited(code), _) => Ok(code),
+            // We did not send it, and a container's memory limit can be below the sandbox's.
+            (sandbox::Outcome::Signalled(nix::libc::SIGKILL), _) => Err(Halt::Failed(format!(
+                "{program} was killed, most likely for lack of memory. Give the worker or its container more, or fewer slots."
+            ))),
             (sandbox::Outcome::Signalled(signal), _) => Ok(-signal),
             (sandbox::Outcome::Killed, _) => Err(Halt::Stopped),
             (sandbox::Outcome::TimedOut(_), Some(TimeLimit { seconds, setting })) => {
@@ -215,12 +242,16 @@ impl Task {
                 .notes
                 .push(format!("The output {} was left out: {}", refused.name, refused.reason));
         }
-        let (stores, holder) = (&self.worker.stores, Holder::Attempt(&self.lease));
+        let task = &*self;
         let outputs: Vec<_> =
             collection.files.into_iter().filter(|output| wanted(&output.name)).collect();
         let stored = stream::iter(outputs).map(|output| async move {
             let content = Content::of_file(output.open()?).await?;
-            anyhow::Ok(File { blob: stores.put(holder, content).await?, name: output.name })
+            anyhow::ensure!(
+                task.hold(&[content.id()]).await?,
+                "the job is no longer this worker's"
+            );
+            Ok(File { blob: task.worker.stores.blobs.store(content).await?, name: output.name })
         });
         stored.buffered(FILES_AT_ONCE).try_collect().await
     }

@@ -118,6 +118,38 @@ fn a_run_waits_for_a_worker_and_says_so() {
 }
 
 #[test]
+fn the_limits_on_a_users_backlog_and_on_the_wait_reach_the_caller() {
+    let site = Site::redis().with("OSMCP_MAX_QUEUED_PER_USER", 1);
+    let mut client = site.client();
+    let first = client.ok("run_simulation", model(&site, "box.idf", BOX));
+    let next = model(&site, "next.idf", unhurried_box());
+    assert_mentions(client.refused("run_simulation", next.clone()), &["1 ", "waiting"]);
+    client.about("cancel_run", &first);
+
+    let site = site.with("OSMCP_MAX_WAIT_SECONDS", 1);
+    assert_mentions(&site.client().run(next)["error"], &["no worker took the job"]);
+}
+
+#[test]
+fn a_local_worker_shares_identical_runs_and_leaves_the_metrics_address_alone() {
+    let taken = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let site = Site::embedded()
+        .with("OSMCP_MAX_CONCURRENCY", 2)
+        .with("OSMCP_METRICS_ADDR", taken.local_addr().unwrap());
+    let arguments = model(&site, "box.idf", unhurried_box()).to_string();
+    let runs = [(); 2].map(|()| {
+        let call = site.cli(&["call", "run_simulation", &arguments]);
+        serde_json::from_str::<Value>(&call.stdout).unwrap_or_else(|_| panic!("{call:?}"))
+    });
+    let site = site.with("OSMCP_METRICS_ADDR", "");
+    let mut client = site.client();
+    let [first, second] = runs.map(|run| client.wait(&run));
+    assert_eq!([&first["cached"], &second["cached"]], [false, true]);
+    assert_eq!(second["provenance"]["cached_from"], first["run_id"]);
+    assert_eq!(lighting(&mut client, &second), LIGHTING_GJ);
+}
+
+#[test]
 fn another_worker_finishes_the_job_of_one_that_died_stalled_or_left() {
     for (fate, attempts) in [
         (Signal::SIGKILL, ["1", "2"]),
@@ -206,7 +238,7 @@ fn without_redis_finished_runs_are_readable_and_new_ones_are_refused() {
 }
 
 #[tokio::test]
-async fn a_run_whose_job_is_gone_fails_but_one_in_another_queue_is_left_alone() {
+async fn a_run_whose_job_is_gone_is_sent_again_but_one_in_another_queue_is_left_alone() {
     let site = Site::redis();
     let run = site.client().ok("run_simulation", model(&site, "box.idf", BOX));
     let mut embedded = site.command("bem-mcp");
@@ -220,5 +252,6 @@ async fn a_run_whose_job_is_gone_fails_but_one_in_another_queue_is_left_alone() 
     let id = run["run_id"].as_str().unwrap().parse().unwrap();
     queue.cancel(id).await.unwrap();
     queue.forget(id).await.unwrap();
-    assert_mentions(&site.client().wait(&run)["error"], &["no longer has this job"]);
+    let _worker = site.worker();
+    assert_finishes(&mut site.client(), &run, &["1"]);
 }

@@ -39,6 +39,18 @@ async fn jobs_and_leases_survive_a_restart_and_calls_fail_fast_meanwhile() {
 }
 
 #[tokio::test]
+async fn numbers_that_ran_out_while_redis_was_down_wait_for_their_holder() {
+    let mut server = RedisServer::start(DURABLE);
+    let queue = server.open().await;
+    let held = queue.lease_numbers("before", 2, ms(100)).await.unwrap();
+    server.kill();
+    sleep(ms(110)).await;
+    server.restart();
+    assert_eq!(queue.lease_numbers("after", 1, LONG).await.unwrap().numbers, [2]);
+    assert!(queue.renew_numbers(&held).await.unwrap());
+}
+
+#[tokio::test]
 async fn the_first_call_after_an_unnoticed_restart_works_and_signals_return() {
     let mut server = RedisServer::start(DURABLE);
     let queue = server.open().await;
