@@ -10,6 +10,7 @@ use prometheus::{
 };
 
 use crate::app::App;
+use crate::tools::TOOLS;
 
 pub static METRICS: LazyLock<Metrics> = LazyLock::new(Metrics::new);
 
@@ -104,6 +105,9 @@ impl Metrics {
 /// Starts to serve them, if an address is set.
 pub async fn serve(app: &Arc<App>) -> anyhow::Result<()> {
     let Some(address) = app.settings.worker.monitoring.metrics_addr else { return Ok(()) };
+    for (tool, ok) in TOOLS.iter().flat_map(|tool| [(tool.name, "true"), (tool.name, "false")]) {
+        METRICS.tool_seconds.with_label_values(&[tool, ok]);
+    }
     monitoring::watch_disk(&METRICS.registry, "runs", app.run_root().into());
     let app = app.clone();
     monitoring::serve(address, METRICS.registry.clone(), move || {

@@ -17,6 +17,10 @@ const USUAL_PACKAGES: [&Package; 3] = [DEFAULT_ENERGYPLUS, &SDK, &SCHEMAS];
 /// Installs side by side. One that fails does not stop the others.
 pub async fn install(app: &Arc<App>, other_versions: &[String]) -> Result<()> {
     let mut packages = USUAL_PACKAGES.to_vec();
+    // Where there is no wheel for the processor, an installation of the user's own will do.
+    if !app.engines.energyplus()?.is_empty() {
+        packages.retain(|package| package.build().is_some());
+    }
     for version in other_versions {
         let package = Version::parse(version).and_then(Package::energyplus).with_context(|| {
             let known: Vec<_> = ENERGYPLUS_WHEELS.iter().map(|wheel| wheel.version).collect();
