@@ -60,7 +60,8 @@ class Cluster:
 
     def remove(self):
         """Goes by labels, which also works when .env is broken."""
-        ours = ["--quiet", "--filter", f"label=com.docker.compose.project={self.name}"]
+        label = f"--filter=label=com.docker.compose.project={self.name}"
+        ours = ["--quiet", label]
         if containers := docker("ps", "--all", *ours).split():
             docker("rm", "--force", "--volumes", *containers)
         for kind in "network", "volume":
@@ -69,6 +70,8 @@ class Cluster:
         tags = ["--format", "{{.Repository}}", "--filter", f"reference={self.name}-*"]
         if images := docker("image", "ls", *tags).split():
             docker("image", "rm", *images)
+        # Those that an upgrade replaced.
+        docker("image", "prune", "--force", label)
 
     def containers(self, service):
         """Short ids, which are also their host names."""

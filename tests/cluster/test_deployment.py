@@ -9,7 +9,7 @@ import pytest
 
 from cluster import SERVICES
 from host import attempt, docker, inspect
-from user import HeldRun, box, lighting_gj
+from user import HeldRun, lighting_gj, write_box_osm
 
 CHOWN, DAC_OVERRIDE, KILL, SETGID, SETUID = (1 << bit for bit in (0, 1, 5, 6, 7))
 
@@ -110,10 +110,10 @@ def test_the_engine_runs_in_the_sandbox_as_a_user_of_its_own(cluster):
     assert user.status(run.id)["provenance"]["sandbox"] in ("full", "landlock")
 
 
-def test_shared_inputs_are_read_and_results_are_downloaded(cluster):
-    (cluster.folder / "inputs/shared.idf").write_text(box(3))
+def test_a_shared_osm_is_simulated_and_its_result_downloaded(cluster):
+    write_box_osm(f"{cluster.name}-worker", cluster.folder / "inputs", watts=3)
     user = cluster.admit("kim")
-    run_id = user.submit("/inputs/shared.idf")
+    run_id = user.submit("/inputs/box.osm", annual=True)
     assert user.lighting(run_id) == lighting_gj(3)
     result = f"{user.status(run_id)['run_dir']}/run/eplusout.sql"
     link = user.call("request_download", path=result)["download_url"]

@@ -13,10 +13,9 @@ import pytest
 
 from cluster import SERVICES, bridge_address
 from host import HERE, REPOSITORY, docker
-from user import HeldRun
+from user import ENGINES, HeldRun
 
 RELEASE = "EnergyPlus-25.2.0-0123456789-Linux-Ubuntu22.04-x86_64"
-ENGINES = "/var/lib/bem-mcp/engines/v1"
 
 
 @pytest.fixture(scope="module")

@@ -9,9 +9,7 @@ import pytest
 from mcp import Client, StdioServerParameters
 
 from host import REPOSITORY, attempt, docker
-from user import WEATHER, box, lighting_gj, lighting_in
-
-SDK = "/var/lib/bem-mcp/engines/v1/openstudio-3.11.0"
+from user import WEATHER, box, lighting_gj, lighting_in, write_box_osm
 
 
 @pytest.fixture(scope="module")
@@ -67,10 +65,7 @@ async def finished(call, run_id):
 
 @pytest.mark.parametrize("uid", [0, 1000])
 def test_an_osm_is_simulated_with_the_engines_that_are_baked_in(desk, uid):
-    (desk.inputs / "lighting.csv").write_text("0.5\n" * 8760)
-    script = (REPOSITORY / "tests/python/box_osm.py").read_text()
-    python = ["-i", "--rm", f"-v{desk.inputs}:/inputs", "-w/inputs", "--entrypoint=python3"]
-    docker("run", *python, desk.image, "-", SDK, input=script)
+    write_box_osm(desk.image, desk.inputs, watts=5)
     os.chown(desk.runs, uid, uid)
 
     async def simulate():

@@ -13,6 +13,7 @@ from mcp.types import CONNECTION_CLOSED
 from host import REPOSITORY, docker, until
 
 BOX = (REPOSITORY / "tests/data/box.idf").read_text()
+ENGINES = "/var/lib/bem-mcp/engines/v1"
 # It comes with the engine.
 WEATHER = "USA_IL_Chicago-OHare.Intl.AP.725300_TMY3.epw"
 
@@ -21,6 +22,14 @@ def box(watts, slow=False):
     """A model whose result shows which it was. A slow one runs for some seconds."""
     model = BOX.replace("Watts/Area, , 10;", f"Watts/Area, , {watts};")
     return model.replace("Timestep, 1;", "Timestep, 30;") if slow else model
+
+
+def write_box_osm(image, folder, watts):
+    """The like as box.osm and its schedule file, made with an image's own SDK."""
+    (folder / "lighting.csv").write_text(f"{watts / 10}\n" * 8760)
+    script = (REPOSITORY / "tests/python/box_osm.py").read_text()
+    python = ["-i", "--rm", f"-v{folder}:/inputs", "-w/inputs", "--entrypoint=python3", image]
+    docker("run", *python, "-", f"{ENGINES}/openstudio-3.11.0", input=script)
 
 
 def lighting_gj(watts):
