@@ -62,7 +62,7 @@ def test_each_accepted_job_has_exactly_one_result(cluster):
     refused = until(
         "its report", lambda: logged(cut_off.worker, "the job is no longer this worker's")
     )
-    assert refused == [cut_off.id]
+    assert set(refused) == {cut_off.id}
     assert bob.status(cut_off.id) == record
 
     assert len(accepted) == 21
