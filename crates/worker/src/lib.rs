@@ -60,14 +60,15 @@ pub fn run_main(
     })
 }
 
-/// Left to itself, glibc raises this threshold to the largest block freed so far, and an idle
-/// process then keeps the memory of the last model in each of its threads.
+/// Left to itself, glibc raises its threshold to the largest block freed so far and gives each
+/// thread an arena. An idle process then keeps the memory of the last model many times over.
 #[allow(unsafe_code, reason = "the allocator has no safe interface")]
 fn return_freed_memory() {
-    // SAFETY: this only sets a parameter, before the runtime's threads exist.
+    // SAFETY: this only sets parameters, before the runtime's threads exist.
     #[cfg(target_env = "gnu")]
     unsafe {
         nix::libc::mallopt(nix::libc::M_MMAP_THRESHOLD, 128 << 10);
+        nix::libc::mallopt(nix::libc::M_ARENA_MAX, 2);
     }
 }
 

@@ -56,14 +56,14 @@ fn start_and_cancel(report: &mut Report, client: &mut Client) {
         let (middle, worst) = (median(values()), values().fold(0.0, f64::max));
         (format!("{}, at worst {}", milliseconds(middle), milliseconds(worst)), middle)
     };
-    let [(accepted, start), (called, _), (cancelled, cancel)] = [0, 1, 2].map(figure);
+    let [(accepted, _), (called, start), (cancelled, cancel)] = [0, 1, 2].map(figure);
     report.target(
-        "From a run's creation to its start on an idle worker",
-        accepted,
+        "From run_simulation to the start on an idle worker",
+        called,
         "20 ms",
         start < 0.02,
     );
-    report.figure("  from the call, with finding and checking its files", called);
+    report.figure("  from when its files are found and checked", accepted);
     report.target("cancel_run, until the engine is dead", cancelled, "250 ms", cancel < 0.25);
 }
 

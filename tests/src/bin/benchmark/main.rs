@@ -17,7 +17,7 @@ struct Options {
     /// [default: all]
     parts: Vec<Part>,
     /// How many times each whole simulation is timed
-    #[arg(long, default_value_t = 3)]
+    #[arg(long, default_value_t = 7)]
     rounds: usize,
 }
 
