@@ -27,8 +27,9 @@ pub fn measure(report: &mut Report, rounds: usize) {
         ("medium office", office, denver),
         ("baseline_sys03.osm", corpus("osm/baseline_sys03.osm"), CHICAGO),
     ] {
-        let rounds: Vec<Round> =
-            (0..rounds).map(|_| round(&model, &example("weather").join(weather))).collect();
+        let weather = example("weather").join(weather);
+        let staged = staged_idf(&model, &weather);
+        let rounds: Vec<Round> = (0..rounds).map(|_| round(&model, &weather, &staged)).collect();
         let of = |figure: fn(&Round) -> f64| median(rounds.iter().map(figure));
         let (ours, bare, repeat, memory) =
             (of(|r| r.ours), of(|r| r.bare), of(|r| r.repeat), of(|r| r.memory));
@@ -56,30 +57,47 @@ pub fn measure(report: &mut Report, rounds: usize) {
     }
 }
 
-/// Each round begins with no worker up and nothing cached.
-fn round(model: &Path, weather: &Path) -> Round {
-    let site = Site::embedded();
+fn arguments(site: &Site, model: &Path, weather: &Path) -> Value {
     let model = site.copy(model, model.file_name().unwrap().to_str().unwrap());
-    let mut client = site.client();
-    let arguments =
-        json!({ "model_path": model, "epw_path": weather, "annual": true, "wait_seconds": 3600 });
+    json!({ "model_path": model, "epw_path": weather, "annual": true, "wait_seconds": 3600 })
+}
+
+fn outputs(run: &Value) -> PathBuf {
+    Path::new(run["run_dir"].as_str().unwrap()).join("run")
+}
+
+fn staged_idf(model: &Path, weather: &Path) -> Vec<u8> {
+    let site = Site::embedded();
+    let run = to_its_eui(&mut site.client(), &arguments(&site, model, weather));
+    fs::read(outputs(&run).join("in.idf")).unwrap()
+}
+
+/// Each round begins with no worker up and nothing cached. The baseline runs at the same time, on
+/// another core: a shared machine's speed drifts by far more than the margin between two runs in turn.
+fn round(model: &Path, weather: &Path, staged_idf: &[u8]) -> Round {
+    let (site, bare_site) = (Site::embedded(), Site::embedded());
+    let (mut client, arguments) = (site.client(), arguments(&site, model, weather));
+    bare_site.write("in.idf", staged_idf);
+    let mut commands = bare_commands(&bare_site, model, weather);
+    let baseline = std::thread::spawn(move || {
+        timed(|| commands.iter_mut().all(|command| Finished::of(command).succeeded))
+    });
     let (run, ours) = timed(|| to_its_eui(&mut client, &arguments));
+    // The worker would now start an SDK host for the next job, and slow the baseline.
+    site.kill_local_workers();
+    let (succeeded, bare) = baseline.join().unwrap();
+    assert!(succeeded);
+
     let (again, repeat) = timed(|| to_its_eui(&mut client, &arguments));
     assert_eq!([&run["cached"], &again["cached"]], [false, true]);
-    let memory = resident_megabytes(client.pid());
-    let outputs = Path::new(run["run_dir"].as_str().unwrap()).join("run");
-    let around_the_engine = ours - engine_seconds(&outputs);
-
-    let bare_site = Site::embedded();
-    bare_site.copy(&outputs.join("in.idf"), "in.idf");
-    // The worker would be starting an SDK host for the next job, beside the baseline.
-    site.kill_local_workers();
-    let mut commands = bare_commands(&bare_site, &model, weather);
-    let (succeeded, bare) =
-        timed(|| commands.iter_mut().all(|command| Finished::of(command).succeeded));
-    assert!(succeeded);
-    let bare_around_the_engine = bare - engine_seconds(&bare_site.path("."));
-    Round { ours, around_the_engine, bare, bare_around_the_engine, repeat, memory }
+    Round {
+        ours,
+        around_the_engine: ours - engine_seconds(&outputs(&run)),
+        bare,
+        bare_around_the_engine: bare - engine_seconds(&bare_site.path(".")),
+        repeat,
+        memory: resident_megabytes(client.pid()),
+    }
 }
 
 fn to_its_eui(client: &mut Client, arguments: &Value) -> Value {
