@@ -1,9 +1,8 @@
 //! The queue and the workers behind it. Only this file knows whether they are local or a cluster.
 
 use std::collections::HashMap;
-use std::fs::{self, DirBuilder};
+use std::fs;
 use std::io::{ErrorKind, Write};
-use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, Instant};
@@ -66,12 +65,7 @@ impl Fleet {
 
     /// Created if need be.
     pub fn state_folder(&self) -> Result<PathBuf> {
-        let folder = self.settings.stores.state_folder();
-        let made = DirBuilder::new().recursive(true).mode(0o700).create(&folder);
-        made.with_context(|| {
-            format!("{} cannot be written; set OSMCP_RUN_ROOT", folder.display())
-        })?;
-        Ok(folder)
+        self.settings.stores.make_state_folder()
     }
 
     /// A key for one `purpose`, from the random secret that this run root keeps.

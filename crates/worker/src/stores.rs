@@ -97,6 +97,18 @@ impl StoreSettings {
         self.run_root().join(".state")
     }
 
+    /// The same, created if need be. It is private, as is a run root that this makes.
+    pub fn make_state_folder(&self) -> Result<PathBuf> {
+        let state = self.state_folder();
+        DirBuilder::new().recursive(true).mode(0o700).create(&state).with_context(|| {
+            format!(
+                "the run root {} cannot be written; set OSMCP_RUN_ROOT",
+                self.run_root().display()
+            )
+        })?;
+        Ok(state)
+    }
+
     /// Tells this queue and blob store from others, without their passwords.
     pub fn queue_name(&self) -> String {
         let plain = |url: &String| {
@@ -116,12 +128,7 @@ impl StoreSettings {
     pub async fn open(&self) -> Result<Stores> {
         let state = self.state_folder();
         if self.redis_url.is_none() || self.blob_url.is_none() {
-            DirBuilder::new().recursive(true).mode(0o700).create(&state).with_context(|| {
-                format!(
-                    "the run root {} cannot be written; set OSMCP_RUN_ROOT",
-                    self.run_root().display()
-                )
-            })?;
+            self.make_state_folder()?;
         }
         let limits = Limits {
             max_backlog: self.max_queued_per_user.get(),

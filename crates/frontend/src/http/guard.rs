@@ -13,7 +13,7 @@ use futures_util::StreamExt;
 use tokio::sync::OwnedSemaphorePermit;
 use tower_http::cors::{AllowHeaders, AllowMethods, AllowOrigin, CorsLayer};
 
-use super::{MAX_BODY_BYTES, Refusal, SILENCE, Shared};
+use super::{LOOPBACK, MAX_BODY_BYTES, Refusal, SILENCE, Shared};
 use crate::metrics::METRICS;
 use crate::settings::HttpSettings;
 use crate::user::User;
@@ -21,7 +21,6 @@ use crate::words::{byte_size, clipped};
 
 /// A body takes one more part of its user's share for each of these.
 const BYTES_PER_PART: usize = 64 << 10;
-const LOOPBACK: [&str; 3] = ["localhost", "127.0.0.1", "[::1]"];
 
 /// The server's address as this request's sender knows it, with no slash at its end.
 #[derive(Clone)]

@@ -40,6 +40,7 @@ const MAX_BODY_BYTES: usize = DEFAULT_MAX_LINE_LENGTH;
 const GRACE: Duration = Duration::from_secs(5);
 /// A transfer that moves no byte for so long is dropped.
 const SILENCE: Duration = Duration::from_secs(60);
+const LOOPBACK: [&str; 3] = ["localhost", "127.0.0.1", "[::1]"];
 const METADATA_PATH: &str = "/.well-known/oauth-protected-resource";
 
 struct Site {

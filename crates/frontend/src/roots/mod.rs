@@ -173,7 +173,7 @@ impl Confined {
     }
 
     pub fn hash(&self) -> Result<BlobId> {
-        Ok(blob_id(blake3::Hasher::new().update_reader(self.open()?)?))
+        Ok(blake3::Hasher::new().update_reader(self.open()?)?.finalize().into())
     }
 
     pub fn has_same_contents(&self, other: &Self) -> bool {
@@ -181,10 +181,6 @@ impl Confined {
         size(self) == size(other)
             && self.hash().is_ok_and(|own| other.hash().is_ok_and(|other| own == other))
     }
-}
-
-pub fn blob_id(hasher: &blake3::Hasher) -> BlobId {
-    hasher.finalize().to_hex().parse().expect("a blob's id is its hash")
 }
 
 fn is_hidden(name: &std::ffi::OsStr) -> bool {

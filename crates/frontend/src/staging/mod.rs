@@ -21,7 +21,7 @@ use bem_simulation::{Needs, Period, as_the_engines_read, dangling_references, os
 use self::workflow::Workflow;
 use crate::call::Call;
 use crate::failure::{Failure, Result, refuse};
-use crate::roots::{Confined, blob_id};
+use crate::roots::Confined;
 use crate::words::clipped;
 
 /// With this many links to nowhere, an OSM has lost its end and not just an object or two.
@@ -88,7 +88,7 @@ impl Contents {
                 }
             }
         }
-        Ok(blob_id(&hasher))
+        Ok(hasher.finalize().into())
     }
 }
 

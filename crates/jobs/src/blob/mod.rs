@@ -39,9 +39,15 @@ pub struct BlobId([u8; 32]);
 
 hex_id!(BlobId, "blob");
 
+impl From<blake3::Hash> for BlobId {
+    fn from(hash: blake3::Hash) -> Self {
+        Self(hash.into())
+    }
+}
+
 impl BlobId {
     pub fn of(bytes: &[u8]) -> Self {
-        Self(blake3::hash(bytes).into())
+        blake3::hash(bytes).into()
     }
 }
 

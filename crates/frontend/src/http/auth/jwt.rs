@@ -11,6 +11,7 @@ use serde::Deserialize;
 use url::Url;
 
 use super::Rejection;
+use crate::http::LOOPBACK;
 use crate::settings::AuthSettings;
 
 /// So that a key which the issuer withdraws stops working.
@@ -54,7 +55,7 @@ impl Jwt {
         let keys = match (&settings.jwt_public_key, &settings.jwt_jwks_uri) {
             (Some(key), None) => Keys::Fixed(public_key(key).context("MCP_JWT_PUBLIC_KEY is not an RSA, EC or Ed25519 public key in PEM, or a file with one")?),
             (None, Some(url)) => {
-                let is_local = ["localhost", "127.0.0.1", "[::1]"].contains(&url.host_str().unwrap_or_default());
+                let is_local = LOOPBACK.contains(&url.host_str().unwrap_or_default());
                 ensure!(url.scheme() == "https" || is_local, "MCP_JWT_JWKS_URI must be https, or anyone on the way could supply keys");
                 let client = reqwest::Client::builder().https_only(!is_local).timeout(Duration::from_secs(5)).build()?;
                 Keys::Published(KeySet { url: url.clone(), client, keys: RwLock::default(), last_try: Default::default() })
