@@ -19,21 +19,21 @@ mod edit;
 pub mod geometry;
 mod layer_order;
 mod methods;
-mod ownership;
-mod patterns;
+pub mod ownership;
+pub mod patterns;
 pub mod shaping;
 pub mod site;
 mod spaces;
 pub mod surfaces;
 pub mod whole;
-mod wiring;
+pub mod wiring;
 mod zones;
 
 pub use checks::{
     INTEGRITY_CHECKS, Issue, Severity, contradiction, integrity, readiness, severity,
 };
 pub use edit::{Deleted, NotDeleted, Referrer, Removed};
-pub use edit::{add, complete, delete, duplicate, handle, new_model, rename, set};
+pub use edit::{add, always_on, complete, delete, duplicate, handle, new_model, rename, set, update};
 pub use methods::{follow_method, is_in_use};
 pub use spaces::{Space, spaces};
 pub use surfaces::surface_count;

@@ -137,7 +137,8 @@ impl Object<'_> {
             .map(move |at| self.finding(Fault::Required, Some(at), "is required."))
     }
 
-    pub(crate) fn bad_values(
+    /// The values at these positions that their fields do not allow.
+    pub fn bad_values(
         self,
         positions: impl Iterator<Item = usize>,
     ) -> impl Iterator<Item = Finding> {

@@ -1,6 +1,9 @@
 //! Gives a new OSM object what the SDK's constructor would: companions, and values that it relies on.
 
+use std::sync::LazyLock;
+
 use bem_document::{Document, Format, ObjectId, Rejected, reject};
+use foldhash::HashMap;
 
 use super::renumber_rules;
 use crate::patterns::{Patterns, bare_type, says};
@@ -8,7 +11,10 @@ use crate::surfaces::{FACING, partner};
 use crate::wiring::{self, NODE_INLET, NODE_OUTLET, Port, connect, point_at};
 
 /// `[Type]`, then a line of `field = value` for each value that a new one gets unless it has another.
-const STARTING_VALUES: &str = include_str!("starting_values.txt");
+static STARTING_VALUES: LazyLock<HashMap<&str, &str>> = LazyLock::new(|| {
+    let sections = include_str!("starting_values.txt").split('[');
+    sections.filter_map(|section| section.split_once("]\n")).collect()
+});
 
 /// Types that mean something only as parts of the one named.
 const MADE_WITH: [(Patterns, &str); 5] = [
@@ -76,18 +82,15 @@ fn fill_in(model: &mut Document, id: ObjectId) -> Result<(), Rejected> {
     let schema = model.schema().clone();
     let known = schema.find(&model.object(id).type_name())?;
     // Some of the SDK's getters take a blank field, but not one that is left off.
-    let mut values = model.object(id).to_values();
-    values.resize(values.len().max(known.fields.len()), String::new());
-    model.set_all(id, values)?;
-    let heading = format!("[{}]", known.name);
-    let section = STARTING_VALUES.lines().skip_while(|line| *line != heading).skip(1);
+    model.pad(id, known.fields.len());
+    let section = STARTING_VALUES.get(&*known.name).unwrap_or(&"").lines();
     for (field, value) in section.map_while(|line| line.split_once(" = ")) {
         if model.object(id).get(field).is_none() {
             model.set(id, field, value)?;
         }
     }
     for (at, field) in known.fields.iter().enumerate() {
-        if !field.needs_a_value() || !model.object(id).value(at).is_empty() {
+        if !model.object(id).value(at).is_empty() || !field.needs_a_value() {
             continue;
         }
         if Patterns("availability_schedule* applicability_schedule*").matches(&field.key) {
@@ -103,7 +106,7 @@ fn fill_in(model: &mut Document, id: ObjectId) -> Result<(), Rejected> {
 }
 
 /// The schedule that the SDK finds by this name and shares among all equipment.
-fn always_on(model: &mut Document) -> Result<ObjectId, Rejected> {
+pub fn always_on(model: &mut Document) -> Result<ObjectId, Rejected> {
     const NAME: &str = "Always On Discrete";
     let mut found = model.named(NAME).filter(|it| it.is("OS:Schedule:Constant"));
     if let Some(schedule) = found.find(|it| it.number("value") == Some(1.0)) {
@@ -166,16 +169,32 @@ fn port(model: &Document, id: ObjectId, field: &str) -> Result<Port, Rejected> {
     Ok(Port { id, position })
 }
 
-/// A new node, between the ports that are given.
-fn node(model: &mut Document, from: Option<Port>, to: Option<Port>) -> Result<ObjectId, Rejected> {
-    let id = model.create("OS:Node", "")?;
+/// A new node between the ports that are given, named after the loop or system that it is an end of.
+fn end_node(
+    model: &mut Document,
+    (owner, role): (ObjectId, &str),
+    from: Option<Port>,
+    to: Option<Port>,
+) -> Result<ObjectId, Rejected> {
+    let owner: String = model.object(owner).name().unwrap_or_default().chars().take(75).collect();
+    let id = make(model, "OS:Node", &format!("{owner} {role} Node"), &[])?;
+    join(model, id, from, to)
+}
+
+fn join(
+    model: &mut Document,
+    id: ObjectId,
+    from: Option<Port>,
+    to: Option<Port>,
+) -> Result<ObjectId, Rejected> {
     from.map(|from| connect(model, from, Port { id, position: NODE_INLET })).transpose()?;
     to.map(|to| connect(model, Port { id, position: NODE_OUTLET }, to)).transpose()?;
     Ok(id)
 }
 
 fn thermal_zone(model: &mut Document, id: ObjectId) -> Result<(), Rejected> {
-    node(model, Some(port(model, id, "zone_air_node_name")?), None)?;
+    let node = model.create("OS:Node", "")?;
+    join(model, node, Some(port(model, id, "zone_air_node_name")?), None)?;
     for field in
         ["zone_air_inlet_port_list", "zone_air_exhaust_port_list", "zone_return_air_port_list"]
     {
@@ -200,14 +219,18 @@ fn side(
         Ok(Port { id: manifold, position: 2 })
     };
     let (splitter, mixer) = (trunk(splitter, splitter_type)?, trunk(mixer, mixer_type)?);
-    node(model, Some(port(model, id, inlet)?), Some(splitter))?;
-    node(model, Some(mixer), Some(port(model, id, outlet)?))
+    let side = if inlet.starts_with("demand") { "Demand" } else { "Supply" };
+    let (inlet, outlet) = (port(model, id, inlet)?, port(model, id, outlet)?);
+    end_node(model, (id, &format!("{side} Inlet")), Some(inlet), Some(splitter))?;
+    end_node(model, (id, &format!("{side} Outlet")), Some(mixer), Some(outlet))
 }
 
 fn air_loop(model: &mut Document, id: ObjectId) -> Result<(), Rejected> {
-    let first = node(model, Some(port(model, id, "supply_side_inlet_node_name")?), None)?;
+    let inlet = port(model, id, "supply_side_inlet_node_name")?;
+    let first = end_node(model, (id, "Supply Inlet"), Some(inlet), None)?;
     let outlet = port(model, id, "supply_side_outlet_node_a")?;
-    node(model, Some(Port { id: first, position: NODE_OUTLET }), Some(outlet))?;
+    let first = Port { id: first, position: NODE_OUTLET };
+    end_node(model, (id, "Supply Outlet"), Some(first), Some(outlet))?;
     let fields = [
         "demand_side_inlet_node_a",
         "demand_splitter_a_name",
@@ -249,8 +272,10 @@ fn finish_loop(model: &mut Document, id: ObjectId, sizing: &str) -> Result<(), R
 }
 
 fn outdoor_air_system(model: &mut Document, id: ObjectId) -> Result<(), Rejected> {
-    node(model, None, Some(port(model, id, "outdoor_air_stream_node_name")?))?;
-    node(model, Some(port(model, id, "relief_air_stream_node_name")?), None)?;
+    let intake = port(model, id, "outdoor_air_stream_node_name")?;
+    let relief = port(model, id, "relief_air_stream_node_name")?;
+    end_node(model, (id, "Intake"), None, Some(intake))?;
+    end_node(model, (id, "Relief"), Some(relief), None)?;
     part(model, id, "controller_name", "OS:Controller:OutdoorAir")
 }
 

@@ -6,15 +6,17 @@ mod complete;
 mod delete;
 mod derived_names;
 mod duplicate;
+mod update;
 
 use std::sync::Arc;
 
 use bem_document::{Document, Error, Format, ObjectId, Rejected, Renamed, Schema};
 
 pub use self::add::{add, handle, set};
-pub use self::complete::complete;
+pub use self::complete::{always_on, complete};
 pub use self::delete::{Deleted, NotDeleted, Referrer, Removed, delete};
 pub use self::duplicate::duplicate;
+pub use self::update::update;
 
 /// The least that the engine or the SDK accepts. `version` is that of the schema.
 pub fn new_model(format: Format, schema: Arc<Schema>, version: &str) -> Result<Document, Error> {

@@ -7,8 +7,9 @@ mod unplug;
 
 use bem_document::{Document, Error, Object, ObjectId};
 
-pub use self::paths::{PIPEWORK, branches, loop_of, members, neighbours, served_by};
-pub use self::unplug::{bridge, unplug};
+pub use self::paths::{INLET_MIXER, MANIFOLDS, PIPEWORK, Side, beyond, forks, streams, trunk};
+pub use self::paths::{branches, loop_of, members, neighbours, served_by};
+pub use self::unplug::{Spare, bridge, unplug};
 
 pub const NODE_INLET: usize = 2;
 pub const NODE_OUTLET: usize = 3;
@@ -90,7 +91,7 @@ pub fn point_at(
 }
 
 /// Returns the port that it was connected to.
-fn disconnect(model: &mut Document, port: Port) -> Result<Option<Port>, Error> {
+pub fn disconnect(model: &mut Document, port: Port) -> Result<Option<Port>, Error> {
     let (Some((connection, _)), Some(far)) = (port.end(model), port.across(model)) else {
         return Ok(None);
     };

@@ -75,7 +75,7 @@ fn onward(model: &Document, arrival: Port) -> Vec<Port> {
 }
 
 /// All that lies beyond these ports, up to the objects at which it `ends`, and with them.
-fn beyond<'a>(
+pub fn beyond<'a>(
     model: &'a Document,
     mut leaving: Vec<Port>,
     ends: impl Fn(Object) -> bool,
