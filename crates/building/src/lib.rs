@@ -33,7 +33,9 @@ pub use checks::{
     INTEGRITY_CHECKS, Issue, Severity, contradiction, integrity, readiness, severity,
 };
 pub use edit::{Deleted, NotDeleted, Referrer, Removed};
-pub use edit::{add, always_on, complete, delete, duplicate, handle, new_model, rename, set, update};
+pub use edit::{
+    add, always_on, complete, delete, duplicate, handle, new_model, rename, set, update,
+};
 pub use methods::{follow_method, is_in_use};
 pub use spaces::{Space, spaces};
 pub use surfaces::surface_count;

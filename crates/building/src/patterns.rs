@@ -9,7 +9,11 @@ pub struct Patterns(pub &'static str);
 
 impl Patterns {
     pub fn matches(self, text: &str) -> bool {
-        self.0.split_ascii_whitespace().any(|pattern| fits(pattern, text))
+        // Long sets are asked about every object, so only the names that begin right are read.
+        let (all, text) = (self.0.as_bytes(), text.as_bytes());
+        memchr::memchr2_iter(*text.first().unwrap_or(&b'*'), b'*', all).any(|at| {
+            (at == 0 || all[at - 1].is_ascii_whitespace()) && first_fits(&all[at..], text)
+        })
     }
 
     pub fn has(self, object: Object) -> bool {
@@ -28,12 +32,18 @@ impl Patterns {
     }
 }
 
-fn fits(pattern: &str, text: &str) -> bool {
-    let Some((start, rest)) = pattern.split_once('*') else { return pattern == text };
-    text.strip_prefix(start).is_some_and(|text| match rest.strip_suffix('*') {
-        Some(middle) => text.contains(middle),
-        None => text.ends_with(rest),
-    })
+fn first_fits(patterns: &[u8], text: &[u8]) -> bool {
+    let is_plain = |byte: &u8| *byte != b'*' && !byte.is_ascii_whitespace();
+    let shared = patterns.iter().zip(text).take_while(|(own, its)| own == its && is_plain(own));
+    let shared = shared.count();
+    let (patterns, text) = (&patterns[shared..], &text[shared..]);
+    let Some(patterns) = patterns.strip_prefix(b"*") else {
+        return text.is_empty() && !patterns.first().is_some_and(is_plain);
+    };
+    match patterns.split(u8::is_ascii_whitespace).next().unwrap_or_default() {
+        [middle @ .., b'*'] => memchr::memmem::find(text, middle).is_some(),
+        end => text.ends_with(end),
+    }
 }
 
 fn bare(type_name: &str) -> &str {
@@ -53,4 +63,21 @@ pub fn says(object: Object, field: &str, word: &str) -> bool {
 /// Whether a position is in one of the object's repeating groups.
 pub fn repeats(object: Object, position: usize) -> bool {
     object.object_type().is_some_and(|known| known.group_at(position).is_some())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Patterns;
+
+    #[test]
+    fn a_star_stands_for_any_text_and_nothing_else_does() {
+        let set = Patterns("Zone Coil:*  *Path\nAir*Plenum *dx*");
+        let members =
+            ["Zone", "Coil:", "Coil:Gas", "Path", "SupplyPath", "AirReturnPlenum", "a_dx_b"];
+        let others =
+            ["", "Zon", "ZoneList", "one", "Zone Coil:", "Coil", "Paths", "AirPlenums", "*"];
+        assert_eq!(members.map(|it| set.matches(it)), [true; 7]);
+        assert_eq!(others.map(|it| set.matches(it)), [false; 9]);
+        assert!(Patterns("*").matches(""));
+    }
 }

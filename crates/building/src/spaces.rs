@@ -1,5 +1,7 @@
 //! One view of the spaces of all formats.
 
+use std::cell::OnceCell;
+
 use bem_document::{Document, Format, Object, ObjectId};
 use foldhash::HashMap;
 
@@ -16,8 +18,8 @@ pub struct Space<'a> {
     pub surfaces: Vec<Object<'a>>,
     /// That of its zone.
     pub multiplier: f64,
-    /// An IDF's, which follows from that of its zone.
-    size: Option<Size>,
+    /// An IDF's follows from that of its zone. An OSM's is worked out when it is first asked for.
+    size: OnceCell<Size>,
 }
 
 /// Every space, in the order of the file.
@@ -30,7 +32,7 @@ pub fn spaces(model: &Document) -> Vec<Space<'_>> {
         let zone = Object::target(object, "thermal_zone_name");
         let multiplier = zone.and_then(|zone| zone.number("multiplier")).unwrap_or(1.0);
         let surfaces = surfaces.remove(&Some(object.id)).unwrap_or_default();
-        Space { object, zone, surfaces, multiplier, size: None }
+        Space { object, zone, surfaces, multiplier, size: OnceCell::new() }
     };
     model.of_type("OS:Space").map(space).collect()
 }
@@ -68,7 +70,7 @@ fn of_zone<'a>(zone: &Zone<'a>) -> Vec<Space<'a>> {
         let share =
             || if is_alone { Some(1.0) } else { Some(floor_area_m2? / whole.floor_area_m2?) };
         let volume_m3 = stated("volume").or_else(|| Some(whole.volume_m3? * share()?));
-        let size = Some(Size {
+        let size = OnceCell::from(Size {
             floor_area_m2,
             volume_m3,
             height_m: stated("ceiling_height").or(whole.height_m),
@@ -81,7 +83,7 @@ fn of_zone<'a>(zone: &Zone<'a>) -> Vec<Space<'a>> {
 impl<'a> Space<'a> {
     /// Without its multiplier.
     pub fn size(&self) -> Size {
-        self.size.unwrap_or_else(|| size::of_space(self.object))
+        *self.size.get_or_init(|| size::of_space_with(self.object, &self.surfaces))
     }
 
     pub fn is_part_of_floor_area(&self) -> bool {

@@ -10,9 +10,12 @@ use serde::{Deserialize, Serialize};
 use crate::history::History;
 use crate::index::Index;
 use crate::source::Source;
+use crate::words::lower_case;
 use crate::{Error, Format, Object, ObjectType, Schema, epjson, idf, text};
 
 pub const MAX_MODEL_BYTES: u64 = 200_000_000;
+/// A new object gets room for no more values at first, as some types have hundreds of fields.
+const USUAL_FIELD_COUNT: usize = 64;
 
 /// Names an object for as long as its document lives; removing others does not change it. The same
 /// bytes and the same edits give the same ids.
@@ -63,6 +66,8 @@ pub(crate) struct Kind {
     pub name: String,
     pub in_schema: Option<usize>,
     pub members: BTreeSet<ObjectId>,
+    /// The number in the name that was last made up for one.
+    pub last_number: u64,
 }
 
 #[derive(Clone)]
@@ -157,7 +162,7 @@ impl Document {
     }
 
     fn kind(&self, type_name: &str) -> Option<&Kind> {
-        let number = self.kind_numbers.get(type_name.to_ascii_lowercase().as_bytes())?;
+        let number = self.kind_numbers.get(&lower_case(type_name.as_bytes())[..])?;
         Some(&self.kinds[*number as usize])
     }
 
@@ -191,11 +196,16 @@ impl Document {
     }
 
     pub(crate) fn kind_number(&mut self, type_name: &[u8]) -> u32 {
-        *self.kind_numbers.entry(type_name.to_ascii_lowercase()).or_insert_with(|| {
+        let key = lower_case(type_name);
+        if let Some(number) = self.kind_numbers.get(&key[..]) {
+            return *number;
+        }
+        *self.kind_numbers.entry(key.to_vec()).or_insert_with(|| {
             let written = text(type_name);
             let in_schema = self.schema.number_of(&written);
             let name = in_schema.map_or(&*written, |number| &self.schema.heading_at(number).name);
-            self.kinds.push(Kind { name: name.into(), in_schema, members: BTreeSet::new() });
+            let (name, members) = (name.into(), BTreeSet::new());
+            self.kinds.push(Kind { name, in_schema, members, last_number: 0 });
             self.kinds.len() as u32 - 1
         })
     }
@@ -226,10 +236,12 @@ impl Document {
 
     /// Adds an object at the end. It has no values, but for the handle that it needs in an OSM.
     pub fn add(&mut self, type_name: &str) -> Result<ObjectId, Error> {
-        let handle = self.known(type_name)?.has_handle().then(|| uuid::Uuid::new_v4().braced());
+        let known = self.known(type_name)?;
+        let mut values = Vec::with_capacity(known.fields.len().min(USUAL_FIELD_COUNT));
+        values.extend(known.has_handle().then(new_handle));
         let kind = self.kind_number(type_name.as_bytes());
         let id = self.push(Record { removed: true, ..Record::new(kind, Origin::Added, None) });
-        self.store(id, kind, handle.iter().map(ToString::to_string).collect());
+        self.store(id, kind, values);
         Ok(id)
     }
 
@@ -256,15 +268,28 @@ impl Document {
             return Ok(());
         }
         let value = self.writable(value)?.to_owned();
+        self.values_to_change(id, position + 1)[position] = value;
+        self.reindex(id, position..position + 1);
+        Ok(())
+    }
+
+    /// Adds blanks, until it has at least so many values.
+    pub fn pad(&mut self, id: ObjectId, count: usize) {
+        if self.object(id).value_count() < count {
+            self.values_to_change(id, count);
+        }
+    }
+
+    fn values_to_change(&mut self, id: ObjectId, at_least: usize) -> &mut [String] {
         self.remember(id);
         let own = self.records[id.0 as usize].own.take();
         let mut values = own.unwrap_or_else(|| self.object(id).to_values());
-        values.resize(values.len().max(position + 1), String::new());
-        values[position] = value;
+        if values.len() < at_least {
+            values.resize(at_least, String::new());
+        }
         let record = &mut self.records[id.0 as usize];
-        (record.own, record.edited) = (Some(values), true);
-        self.reindex(id, position..position + 1);
-        Ok(())
+        record.edited = true;
+        record.own.insert(values)
     }
 
     /// Sets all of an object's values, and so their number. Each keeps its place in the text.
@@ -298,7 +323,9 @@ impl Document {
 
     fn writable<'a>(&self, value: &'a str) -> Result<&'a str, Error> {
         match self.format {
-            _ if value.contains(['\0', idf::END_OF_FILE as char]) => Err(Error::ControlCode),
+            _ if memchr::memchr2(0, idf::END_OF_FILE, value.as_bytes()).is_some() => {
+                Err(Error::ControlCode)
+            }
             Format::Osm => Ok(value.trim_ascii()),
             Format::Idf => idf::check_writable(value.trim_ascii()),
             Format::EpJson => Ok(value),
@@ -351,6 +378,12 @@ impl Document {
             }
         }
     }
+}
+
+/// `Uuid::new_v4` would make a system call for each.
+fn new_handle() -> String {
+    let uuid = uuid::Builder::from_random_bytes(rand::random()).into_uuid();
+    uuid.braced().encode_lower(&mut [0; 38]).to_owned()
 }
 
 pub(crate) fn begins_with(name: &str, prefix: &str) -> bool {

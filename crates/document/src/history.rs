@@ -4,7 +4,7 @@ use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 
 use crate::document::{Origin, Record};
-use crate::{Document, ObjectId};
+use crate::{Document, Object, ObjectId};
 
 /// All that an object holds.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -29,52 +29,67 @@ pub(crate) struct History(Vec<Savepoint>);
 struct Savepoint {
     record_count: usize,
     touched: HashSet<ObjectId>,
-    earlier: Vec<(ObjectId, Record, Option<Row>)>,
+    /// Each touched record as it was at the start.
+    earlier: Vec<(ObjectId, Record)>,
 }
 
 impl Document {
     /// Runs `edit`. If it fails, the document is as it was, down to its bytes. Transactions nest.
-    pub fn transact<T, E>(
-        &mut self,
-        edit: impl FnOnce(&mut Self) -> Result<T, E>,
-    ) -> Result<(T, Vec<Change>), E> {
+    pub fn transact<T, E>(&mut self, edit: impl FnOnce(&mut Self) -> Result<T, E>) -> Result<T, E> {
         self.history.0.push(Savepoint { record_count: self.records.len(), ..Savepoint::default() });
         let result = edit(self);
-        let savepoint = self.history.0.pop().expect("it was pushed above");
-        let value = match result {
-            Ok(value) => value,
-            Err(error) => {
-                savepoint.earlier.into_iter().for_each(|(id, record, _)| self.swap(id, record));
-                self.records.truncate(savepoint.record_count);
-                return Err(error);
-            }
-        };
-        let mut changes = Vec::new();
-        for (id, record, before) in savepoint.earlier {
-            if let Some(outer) = self.history.0.last_mut()
-                && outer.touched.insert(id)
-            {
-                outer.earlier.push((id, record, before.clone()));
-            }
-            let after = self.row(id);
-            if before != after {
-                changes.push(Change { id, before, after });
-            }
+        self.end_transaction(result.is_ok());
+        result
+    }
+
+    fn end_transaction(&mut self, is_kept: bool) {
+        let Some(ended) = self.history.0.pop() else { return };
+        if !is_kept {
+            ended.earlier.into_iter().for_each(|(id, record)| self.swap(id, record));
+            self.records.truncate(ended.record_count);
+        } else if let Some(outer) = self.history.0.last_mut() {
+            let earlier = ended.earlier.into_iter();
+            outer.earlier.extend(earlier.filter(|(id, _)| outer.touched.insert(*id)));
         }
-        Ok((value, changes))
+    }
+
+    fn earlier(&self) -> &[(ObjectId, Record)] {
+        self.history.0.last().map_or(&[], |open| &open.earlier)
+    }
+
+    /// What the innermost transaction has added, set or removed so far.
+    pub fn touched(&self) -> impl Iterator<Item = Object<'_>> {
+        self.earlier().iter().map(|(id, _)| self.object(*id))
+    }
+
+    /// What the innermost transaction has changed so far.
+    pub fn changes(&self) -> Vec<Change> {
+        let change =
+            |&(id, ref record)| Change { id, before: self.row_of(id, record), after: self.row(id) };
+        self.earlier().iter().map(change).filter(|it| it.before != it.after).collect()
     }
 
     /// Call it before any change to a record.
     pub(crate) fn remember(&mut self, id: ObjectId) {
-        if self.history.0.last_mut().is_some_and(|open| open.touched.insert(id)) {
-            let earlier = (id, self.records[id.0 as usize].clone(), self.row(id));
-            self.history.0.last_mut().expect("it was there above").earlier.push(earlier);
+        if let Some(open) = self.history.0.last_mut()
+            && open.touched.insert(id)
+        {
+            open.earlier.push((id, self.records[id.0 as usize].clone()));
         }
     }
 
     pub fn row(&self, id: ObjectId) -> Option<Row> {
-        let object = self.get(id)?;
-        Some(Row { type_name: object.type_name().into(), values: object.to_values() })
+        self.row_of(id, self.records.get(id.0 as usize)?)
+    }
+
+    /// An object's spans stay the same through all its edits, so they serve its earlier records too.
+    fn row_of(&self, id: ObjectId, record: &Record) -> Option<Row> {
+        let object = self.object(id);
+        let as_read = || object.spans().iter().map(|span| object.read(span).into()).collect();
+        (!record.removed).then(|| Row {
+            type_name: self.kinds[record.kind as usize].name.clone(),
+            values: record.own.clone().unwrap_or_else(as_read),
+        })
     }
 
     /// Puts an object into a state that a [`Change`] recorded: to replay the change, or to undo it.

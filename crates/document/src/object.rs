@@ -124,7 +124,13 @@ impl<'a> Object<'a> {
         name.flatten().unwrap_or_else(|| self.value(position))
     }
 
-    /// The same as JSON: a number where the field holds one, and null where it is blank.
+    /// The same, or where that is blank, its default.
+    pub fn shown_or_default(self, position: usize) -> Cow<'a, str> {
+        let default = || self.field_at(position)?.default.as_deref().map(Cow::from);
+        Some(self.shown(position)).filter(|it| !it.is_empty()).or_else(default).unwrap_or_default()
+    }
+
+    /// What is shown, as JSON: a number where the field holds one, and null where it is blank.
     pub fn json_at(self, position: usize) -> Json {
         match (self.shown(position), self.field_at(position)) {
             (value, _) if value.is_empty() => Json::Null,

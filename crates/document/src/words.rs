@@ -1,5 +1,7 @@
 //! Names as people type them, and as messages repeat them.
 
+use smallvec::SmallVec;
+
 /// ` Did you mean a or b?`, or nothing if no name is close.
 pub fn did_you_mean<S: AsRef<str>>(wrong: &str, names: impl IntoIterator<Item = S>) -> String {
     let wrong = clipped(wrong, 200).to_lowercase();
@@ -35,4 +37,11 @@ pub fn same_letters(one: &str, other: &str) -> bool {
 
 pub(crate) fn letters(text: &str) -> impl Iterator<Item = u8> + Clone {
     text.bytes().filter(u8::is_ascii_alphanumeric).map(|byte| byte.to_ascii_lowercase())
+}
+
+/// A key for a look-up that ignores the case of ASCII letters. Most need no allocation.
+pub(crate) fn lower_case(name: &[u8]) -> SmallVec<[u8; 64]> {
+    let mut key = SmallVec::from_slice(name);
+    key.make_ascii_lowercase();
+    key
 }

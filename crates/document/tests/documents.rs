@@ -241,7 +241,10 @@ proptest! {
             let before = document.to_bytes().unwrap();
             _ = document.transact(|document| Err::<(), _>(apply(document, edits)));
             prop_assert_eq!(&document.to_bytes().unwrap(), &before);
-            let (_, changes) = document.transact(|document| Ok::<_, ()>(apply(document, edits))).unwrap();
+            let changes = document.transact(|document| {
+                apply(document, edits);
+                Ok::<_, ()>(document.changes())
+            }).unwrap();
             history.push((before, changes));
         }
 

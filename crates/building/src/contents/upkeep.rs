@@ -1,6 +1,6 @@
 //! What the tools made for the user must follow any later edit, whichever tool makes it.
 
-use bem_document::{Change, Document, Rejected};
+use bem_document::{Document, Format, Rejected};
 
 use super::loads::withdraw_stand_ins;
 use super::{Family, refresh_design_days};
@@ -10,11 +10,11 @@ use crate::patterns::Patterns;
 const DECIDING: Patterns =
     Patterns("Schedule:* DefaultScheduleSet Thermostat* Space SpaceType Building BuildingStory");
 
-/// Withdraws stand-in schedules that a set now reaches, and derives design days anew.
-pub fn follow_changes(model: &mut Document, changes: &[Change]) -> Result<(), Rejected> {
-    let rows = changes.iter().filter_map(|change| change.after.as_ref().or(change.before.as_ref()));
-    let mut types = rows.filter_map(|row| row.type_name.strip_prefix("OS:"));
-    if !types.any(|name| DECIDING.matches(name) || Family::LOADS.types.matches(name)) {
+/// Call it at the end of a transaction. It withdraws stand-in schedules that a set now reaches, and
+/// derives design days anew.
+pub fn follow_changes(model: &mut Document) -> Result<(), Rejected> {
+    let decides = |it| DECIDING.has(it) || Family::LOADS.types.has(it);
+    if model.format() != Format::Osm || !model.touched().any(decides) {
         return Ok(());
     }
     withdraw_stand_ins(model)?;

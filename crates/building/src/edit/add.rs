@@ -26,7 +26,8 @@ pub fn add(
     Ok(id)
 }
 
-/// Sets the fields of a JSON object; null clears one.
+/// Sets the fields of a JSON object; null clears one. A user's own choice of fields, which may hold
+/// a name or a boundary, goes through [`super::update`].
 pub fn set(model: &mut Document, id: ObjectId, fields: Json) -> Result<(), Rejected> {
     let Json::Object(fields) = fields else { return Ok(()) };
     model.assign(id, &fields, UnknownNames::Refuse)?;

@@ -37,7 +37,7 @@ pub fn glaze_all(
     let mut refusals = Vec::new();
     for &wall in walls {
         match model.transact(|model| glaze(model, wall, ratio, sill)) {
-            Ok((one, _)) => {
+            Ok(one) => {
                 all.windows.extend(one.windows);
                 all.warnings.extend(one.warnings);
                 (all.sill, all.replaced) = (all.sill.min(one.sill), all.replaced + one.replaced);

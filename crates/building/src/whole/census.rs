@@ -4,7 +4,7 @@ use bem_document::{Document, Format};
 
 use crate::patterns::Patterns;
 use crate::surfaces::{OPENINGS, SURFACES};
-use crate::zones::{ZONES, zones};
+use crate::zones::{ZONES, equipment_of};
 
 const IN_ALL_FORMATS: [(&str, Patterns); 14] = [
     ("thermal_zones", ZONES),
@@ -49,7 +49,7 @@ const NOT_THE_ZONES_OWN: Patterns = Patterns("AirTerminal:* ZoneVentilation:*");
 
 /// Without multipliers. `None` for what the model's format cannot have.
 pub fn census(model: &Document) -> Vec<(&'static str, Option<usize>)> {
-    let equipment = zones(model).into_iter().flat_map(|zone| zone.equipment());
+    let equipment = ZONES.objects(model).flat_map(equipment_of);
     let equipment = equipment.filter(|unit| !NOT_THE_ZONES_OWN.has(*unit)).count();
     let is_osm = model.format() == Format::Osm;
     let common = IN_ALL_FORMATS.map(|(what, types)| (what, Some(types.objects(model).count())));

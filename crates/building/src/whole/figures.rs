@@ -7,7 +7,7 @@ use crate::Space;
 use crate::geometry::gross_area;
 use crate::patterns::{Patterns, says};
 use crate::surfaces::{Kind, boundary, kind, openings};
-use crate::zones::{Zone, floor_area, zones};
+use crate::zones::{ZONES, equipment_of, floor_area};
 
 /// Gross areas of what is outdoors, in m2.
 #[derive(Default)]
@@ -50,8 +50,9 @@ pub struct Extent {
 }
 
 pub fn extent(model: &Document, spaces: &[Space]) -> Extent {
-    let served: HashSet<_> =
-        zones(model).iter().filter(|zone| is_served(zone)).map(|zone| zone.object.id).collect();
+    let plenums = Patterns("AirLoopHVAC:*Plenum").objects(model).flat_map(Object::targets);
+    let served = ZONES.objects(model).filter(|zone| is_served(*zone));
+    let served: HashSet<_> = served.chain(plenums.map(|(_, zone)| zone)).map(|it| it.id).collect();
     let mut sum = Extent::default();
     for space in spaces {
         let size = space.size();
@@ -71,11 +72,8 @@ pub fn extent(model: &Document, spaces: &[Space]) -> Extent {
     sum
 }
 
-/// Whether a system's air passes through it. A thermostat alone conditions nothing.
-fn is_served(zone: &Zone) -> bool {
-    let model = zone.object.document;
-    let mut users = model.referrers(zone.object.id).into_iter().map(|by| model.object(by.from));
-    says(zone.object, "use_ideal_air_loads", "Yes")
-        || zone.equipment().into_iter().any(|unit| !Patterns("ZoneVentilation:*").has(unit))
-        || users.any(|user| Patterns("AirLoopHVAC:*Plenum").has(user))
+/// A thermostat alone conditions nothing.
+fn is_served(zone: Object) -> bool {
+    says(zone, "use_ideal_air_loads", "Yes")
+        || equipment_of(zone).into_iter().any(|unit| !Patterns("ZoneVentilation:*").has(unit))
 }

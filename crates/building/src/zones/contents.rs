@@ -24,30 +24,7 @@ impl<'a> Zone<'a> {
 
     /// The equipment in its list, or its template.
     pub fn equipment(&self) -> Vec<Object<'a>> {
-        let (model, mut found) = (self.object.document, Vec::new());
-        for by in model.referrers(self.object.id) {
-            let item = model.object(by.from);
-            if !SERVERS.has(item) || !names_its_parent(item, by.position) {
-                continue;
-            }
-            let list = match bare_type(item) {
-                "ZoneHVAC:EquipmentConnections" => {
-                    item.target("zone_conditioning_equipment_list_name")
-                }
-                "ZoneHVAC:EquipmentList" => Some(item),
-                template if template.starts_with("HVACTemplate:Zone:") => {
-                    found.push(item);
-                    None
-                }
-                _ => None,
-            };
-            // An IDF wraps each terminal in a distribution unit.
-            let unwrapped = |unit: Object<'a>| unit.target("air_terminal_name").unwrap_or(unit);
-            found.extend(
-                list.into_iter().flat_map(|list| bound_to(list, Bond::Owns)).map(unwrapped),
-            );
-        }
-        found
+        equipment_of(self.object)
     }
 
     pub fn thermostats(&self) -> Vec<Object<'a>> {
@@ -84,6 +61,29 @@ impl<'a> Zone<'a> {
         let all = self.attachments.get_or_init(|| attachments(place.document));
         all.get(&place.id).cloned().unwrap_or_default()
     }
+}
+
+pub fn equipment_of<'a>(zone: Object<'a>) -> Vec<Object<'a>> {
+    let (model, mut found) = (zone.document, Vec::new());
+    for by in model.referrers(zone.id) {
+        let item = model.object(by.from);
+        if !SERVERS.has(item) || !names_its_parent(item, by.position) {
+            continue;
+        }
+        let list = match bare_type(item) {
+            "ZoneHVAC:EquipmentConnections" => item.target("zone_conditioning_equipment_list_name"),
+            "ZoneHVAC:EquipmentList" => Some(item),
+            template if template.starts_with("HVACTemplate:Zone:") => {
+                found.push(item);
+                None
+            }
+            _ => None,
+        };
+        // An IDF wraps each terminal in a distribution unit.
+        let unwrapped = |unit: Object<'a>| unit.target("air_terminal_name").unwrap_or(unit);
+        found.extend(list.into_iter().flat_map(|list| bound_to(list, Bond::Owns)).map(unwrapped));
+    }
+    found
 }
 
 /// What stands in each zone, space and space type, or in a list that has it, but for surfaces.

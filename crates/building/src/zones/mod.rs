@@ -12,6 +12,7 @@ use foldhash::HashMap;
 use serde::Serialize;
 
 use self::contents::Attachments;
+pub(crate) use self::contents::equipment_of;
 pub use self::service::AirSupply;
 pub use self::size::Size;
 use crate::defaults;

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::Zone;
 use crate::defaults;
-use crate::geometry::{Polygon, enclosed_volume, gross_area, outline};
+use crate::geometry::{Polygon, enclosed_volume, gross_area, outline, vertices};
 use crate::surfaces::{Kind, host, kind, partner, zone_of};
 
 /// Of one zone, without its multiplier. `None` where neither the model nor its surfaces say.
@@ -85,14 +85,20 @@ impl Zone<'_> {
 
 /// An OSM's space.
 pub fn of_space(space: Object) -> Size {
-    let surfaces = space.pointed_at_by("OS:Surface", "space_name");
-    let face = |surface: &Object| Face { kind: kind(*surface), polygon: outline(*surface) };
+    of_space_with(space, &space.pointed_at_by("OS:Surface", "space_name"))
+}
+
+/// The same, for a caller that has its surfaces.
+pub fn of_space_with(space: Object, surfaces: &[Object]) -> Size {
+    // They share the space's coordinates, and no size depends on where that is.
+    let face = |&surface| Face { kind: kind(surface), polygon: Polygon(vertices(surface)) };
     let faces: Vec<_> = surfaces.iter().map(face).collect();
-    let is_solid = |floor: &&Object| {
-        defaults::construction(**floor).is_none_or(|it| !it.is("OS:Construction:AirBoundary"))
-    };
-    let floors = surfaces.iter().filter(|surface| kind(**surface) == Kind::Floor).filter(is_solid);
-    let floor_area = || positive(floors.map(|floor| gross_area(*floor)).sum());
+    const AIR: &str = "OS:Construction:AirBoundary";
+    let can_be_air = space.document.count(AIR) > 0;
+    let is_air = |floor| can_be_air && defaults::construction(floor).is_some_and(|it| it.is(AIR));
+    let floors =
+        faces.iter().zip(surfaces).filter(|(face, it)| face.kind == Kind::Floor && !is_air(**it));
+    let floor_area = || positive(floors.map(|(face, _)| face.polygon.area()).sum());
     let level = |kinds: &[Kind]| {
         let heights: Vec<_> = of_kinds(&faces, kinds).flat_map(Polygon::heights).collect();
         (!heights.is_empty()).then(|| heights.iter().sum::<f64>() / heights.len() as f64)

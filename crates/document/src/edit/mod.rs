@@ -23,8 +23,8 @@ impl Document {
         let id = self.add(&known.name)?;
         match (known.name_at, name.trim()) {
             (Some(at), "") if known.has_handle() => {
-                let stem = known.name.trim_start_matches("OS:").replace(':', " ");
-                self.set_at(id, at, &self.free_name(id, &format!("{stem} 1")))?;
+                let name = self.make_up_a_name(id);
+                self.set_at(id, at, &name)?;
             }
             (Some(at), name) if !name.is_empty() => {
                 self.check_name(id, name)?;

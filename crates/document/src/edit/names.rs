@@ -48,6 +48,18 @@ impl Document {
         name(free)
     }
 
+    /// Its type's words, and a number.
+    pub(super) fn make_up_a_name(&mut self, id: ObjectId) -> String {
+        let kind = self.object(id).record().kind as usize;
+        let stem = self.kinds[kind].name.trim_start_matches("OS:").replace(':', " ");
+        // Going on from the last one saves a search for each of a loop's many nodes.
+        let last = self.kinds[kind].last_number;
+        let next = if self.rival(id, &format!("{stem} {last}")).is_some() { last + 1 } else { 1 };
+        let name = self.free_name(id, &format!("{stem} {next}"));
+        self.kinds[kind].last_number = name[stem.len() + 1..].parse().unwrap_or(0);
+        name
+    }
+
     pub(super) fn check_name(&self, id: ObjectId, name: &str) -> Result<(), Rejected> {
         // An OSM's names end up in IDF text too, where these cannot be escaped.
         if name.contains([',', ';', '!']) && self.format() != Format::EpJson

@@ -14,6 +14,7 @@ use foldhash::HashMap;
 
 pub use self::sdk_names::class_name;
 pub use self::types::{Field, FieldKind, Heading, Limit, LooseLink, ObjectType};
+use crate::words::lower_case;
 use crate::{Error, Rejected, clipped, did_you_mean, reject, same_letters};
 
 /// A set of object types. Each is decoded when first asked for, because a model uses few of them
@@ -26,7 +27,7 @@ pub struct Schema {
     headings: Vec<(Heading, Range<usize>)>,
     decoded: Vec<OnceLock<Option<ObjectType>>>,
     /// Keyed by the lower-case type name.
-    numbers: HashMap<String, usize>,
+    numbers: HashMap<Vec<u8>, usize>,
 }
 
 /// A type as a published schema has it.
@@ -87,7 +88,7 @@ impl Schema {
         }
         let numbers = headings
             .iter()
-            .map(|(heading, _)| heading.name.to_ascii_lowercase())
+            .map(|(heading, _)| heading.name.as_bytes().to_ascii_lowercase())
             .zip(0..)
             .collect();
         let decoded = headings.iter().map(|_| OnceLock::new()).collect();
@@ -99,7 +100,7 @@ impl Schema {
     }
 
     pub(crate) fn number_of(&self, type_name: &str) -> Option<usize> {
-        self.numbers.get(&type_name.to_ascii_lowercase()).copied()
+        self.numbers.get(&lower_case(type_name.as_bytes())[..]).copied()
     }
 
     pub(crate) fn heading_at(&self, number: usize) -> &Heading {

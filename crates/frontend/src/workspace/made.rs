@@ -30,7 +30,7 @@ impl Loaded {
         if target.path().exists() && !is_untouched(&target.read(MAX_MODEL_BYTES)?) {
             loaded.notes.push(saving::set_aside(call, target)?);
         }
-        saving::write(call, target, loaded.document.source())?;
+        saving::write_unsynced(call, target, loaded.document.source())?;
         loaded.file = Some(Stored { path: target.path().into(), blake3: loaded.blake3 });
         Ok(loaded)
     }

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use super::journal::{self, Contents, Entry, Event, Journal, Stored};
 use super::{Loaded, schema};
 use crate::call::Call;
-use crate::failure::{Failure, Result, refuse};
+use crate::failure::{Result, refuse};
 
 /// Counting a user's files takes time, so edits are held to the quota only once in so many bytes.
 const QUOTA_STEP: u64 = 4 << 20;
@@ -86,13 +86,11 @@ impl Model {
         edit: impl FnOnce(&mut Document) -> Result<(String, T)>,
     ) -> Result<T> {
         let journal = &mut self.journal;
-        // The outer transaction takes the edit back if the journal cannot be written.
+        // The transaction also takes the edit back if the journal cannot be written.
         let recorded = self.document.transact(|document| {
-            let ((summary, result), changes) = document.transact(|document| {
-                let (made, changes) = document.transact(edit)?;
-                bem_building::contents::follow_changes(document, &changes)?;
-                Ok::<_, Failure>(made)
-            })?;
+            let (summary, result) = edit(document)?;
+            bem_building::contents::follow_changes(document)?;
+            let changes = document.changes();
             if !changes.is_empty() {
                 let changes = journal::encode(&changes)?;
                 let bytes = changes.len() as u64;
@@ -104,7 +102,7 @@ impl Model {
             Result::Ok(result)
         });
         self.revision = self.journal.latest();
-        recorded.map(|(result, _)| result)
+        recorded
     }
 
     /// Makes an edit only to see what it would do.

@@ -1,7 +1,7 @@
 //! The only way by which a model reaches a user's file.
 
 use std::fs::{self, File};
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::Path;
 
 use anyhow::Context;
@@ -52,6 +52,20 @@ pub fn check_is_free(target: &Confined) -> Result<()> {
 
 /// The file appears whole or not at all, and is on the disk when this returns.
 pub fn write(call: &Call, target: &Confined, bytes: &[u8]) -> Result<()> {
+    write_with(call, target, bytes, File::sync_data)
+}
+
+/// For a file that holds nobody's work and replaces none, so that a power cut can lose nothing.
+pub(super) fn write_unsynced(call: &Call, target: &Confined, bytes: &[u8]) -> Result<()> {
+    write_with(call, target, bytes, |_| Ok(()))
+}
+
+fn write_with(
+    call: &Call,
+    target: &Confined,
+    bytes: &[u8],
+    sync: fn(&File) -> io::Result<()>,
+) -> Result<()> {
     call.user.make_home()?;
     let path = target.path();
     let old = path.metadata().ok();
@@ -63,9 +77,9 @@ pub fn write(call: &Call, target: &Confined, bytes: &[u8]) -> Result<()> {
         let mut file = new_file_in(folder)?;
         old.iter().try_for_each(|old| file.as_file().set_permissions(old.permissions()))?;
         file.write_all(bytes)?;
-        file.as_file().sync_data()?;
+        sync(file.as_file())?;
         file.persist(path)?;
-        File::open(folder)?.sync_data()
+        sync(&File::open(folder)?)
     };
     Ok(write()
         .with_context(|| format!("{} cannot be written; choose another path", path.display()))?)

@@ -6,11 +6,11 @@ use serde::Serialize;
 
 use super::{definition, place_of};
 use crate::contents::Family;
-use crate::defaults;
 use crate::geometry::gross_area;
 use crate::patterns::{Patterns, bare_type};
 use crate::surfaces::{Kind, boundary, kind, openings};
 use crate::zones::{Size, size};
+use crate::{Space, defaults};
 
 #[derive(Clone, Copy, Debug, Default, Serialize)]
 pub struct Totals {
@@ -117,7 +117,16 @@ impl<'a> Loads<'a> {
     /// In the order of the file.
     pub fn rooms(&self) -> Vec<Room<'a>> {
         match self.model.format() {
-            Format::Osm => self.model.of_type("OS:Space").map(|it| self.space(it)).collect(),
+            Format::Osm => self.rooms_of(&crate::spaces(self.model)),
+            Format::Idf | Format::EpJson => self.zones(),
+        }
+    }
+
+    /// The same, for a caller that has the model's spaces, whose sizes are then found only once.
+    pub fn rooms_of(&self, spaces: &[Space<'a>]) -> Vec<Room<'a>> {
+        let room = |it: &Space<'a>| self.space(it.object, &it.size(), &it.surfaces);
+        match self.model.format() {
+            Format::Osm => spaces.iter().map(room).collect(),
             Format::Idf | Format::EpJson => self.zones(),
         }
     }
@@ -125,21 +134,23 @@ impl<'a> Loads<'a> {
     /// Those in which one load stands.
     pub fn rooms_with(&self, load: Object<'a>) -> Vec<Room<'a>> {
         let mut rooms = match place_of(load).filter(|place| place.is("OS:Space")) {
-            Some(space) => vec![self.space(space)],
+            Some(space) => {
+                let surfaces = space.pointed_at_by("OS:Surface", "space_name");
+                vec![self.space(space, &size::of_space_with(space, &surfaces), &surfaces)]
+            }
             None => self.rooms(),
         };
         rooms.retain(|room| room.loads.iter().any(|(own, _)| own.id == load.id));
         rooms
     }
 
-    fn space(&self, space: Object<'a>) -> Room<'a> {
-        let (size, zone) = (size::of_space(space), space.target("thermal_zone_name"));
-        let surfaces = space.pointed_at_by("OS:Surface", "space_name");
+    fn space(&self, space: Object<'a>, size: &Size, surfaces: &[Object]) -> Room<'a> {
+        let zone = space.target("thermal_zone_name");
         Room {
             object: space,
             multiplier: zone.and_then(|zone| zone.number("multiplier")).unwrap_or(1.0),
             floor_area_m2: size.floor_area_m2.unwrap_or(0.0),
-            loads: self.amounts(space, &size, &surfaces, 0.0),
+            loads: self.amounts(space, size, surfaces, 0.0),
         }
     }
 

@@ -1,6 +1,7 @@
 //! A building at a glance.
 
-use bem_building::{contents, spaces, whole};
+use bem_building::contents::{Loads, Totals};
+use bem_building::{spaces, whole};
 use bem_document::{Document, Object};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -57,7 +58,8 @@ fn settings(document: &Document) -> Value {
 }
 
 fn figures(document: &Document) -> Value {
-    let (spaces, loads) = (spaces(document), contents::totals(document));
+    let spaces = spaces(document);
+    let loads = Totals::of_rooms(&Loads::new(document).rooms_of(&spaces));
     let extent = whole::extent(document, &spaces);
     let area = extent.floor_area_m2;
     let (envelope, leakage) = (whole::envelope(&spaces), loads.infiltration_m3_s);

@@ -216,9 +216,8 @@ impl BatchAddObjects {
         for _ in 0..passes {
             let tried = std::mem::take(&mut failed);
             for &index in tried.iter() {
-                let added = document
+                outcomes[index] = document
                     .transact(|document| AddObject::of_item(&self.objects[index])?.add(document));
-                outcomes[index] = added.map(|(added, _)| added);
                 failed.extend(outcomes[index].is_err().then_some(index));
                 if failed.len() > MAX_FAILURES {
                     return Err(nothing_added(

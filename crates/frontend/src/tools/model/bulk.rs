@@ -92,7 +92,10 @@ impl UpdateObjects {
                     continue;
                 }
                 let scale = |at| {
-                    Some((known.key_at(at), scaled(number(&effective(object, at))?, factor).into()))
+                    Some((
+                        known.key_at(at),
+                        scaled(number(&object.shown_or_default(at))?, factor).into(),
+                    ))
                 };
                 fields.extend(place.positions(object).filter_map(scale));
                 if fields.len() == count {
@@ -106,8 +109,10 @@ impl UpdateObjects {
                 (0..object.value_count()).map(|at| object.json_at(at)).collect::<Vec<_>>()
             };
             let before = (changes.len() < CHANGES_SHOWN).then(|| read(object));
-            let (said, effects) = document
-                .transact(|document| set_fields(document, id, fields, UnknownNames::Refuse))?;
+            let (said, effects) = document.transact(|document| {
+                set_fields(document, id, fields, UnknownNames::Refuse)
+                    .map(|said| (said, document.changes()))
+            })?;
             warnings.extend(said.into_iter().take(SKIPS_SHOWN.saturating_sub(warnings.len())));
             changed += usize::from(!effects.is_empty());
             if let Some(before) = before.filter(|_| !effects.is_empty()) {
@@ -194,14 +199,6 @@ fn scaled(value: f64, factor: f64) -> String {
     number(&format!("{product:.11e}")).unwrap_or(product).to_string()
 }
 
-fn effective(object: Object, position: usize) -> String {
-    let default = || object.field_at(position)?.default.clone();
-    Some(object.shown(position).into_owned())
-        .filter(|value| !value.is_empty())
-        .or_else(default)
-        .unwrap_or_default()
-}
-
 fn plain(value: &Value) -> String {
     match value {
         Value::String(text) => text.trim().into(),
@@ -273,7 +270,8 @@ impl<'a> Test<'a> {
     }
 
     fn passes(&self, object: Object) -> bool {
-        let is_met = self.place.positions(object).any(|at| self.is_met_by(&effective(object, at)));
+        let is_met =
+            self.place.positions(object).any(|at| self.is_met_by(&object.shown_or_default(at)));
         is_met != (self.operator == "!=")
     }
 

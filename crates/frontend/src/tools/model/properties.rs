@@ -25,12 +25,8 @@ fn setter(field: &Field) -> String {
 
 /// A blank field reads as its default.
 fn value_at(object: Object, position: usize) -> Value {
-    let default =
-        || object.field_at(position).and_then(|field| Some(field.typed(field.default.as_ref()?)));
-    Some(object.json_at(position))
-        .filter(|value| !value.is_null())
-        .or_else(default)
-        .unwrap_or_default()
+    let value = Some(object.shown_or_default(position)).filter(|value| !value.is_empty());
+    value.zip(object.field_at(position)).map(|(value, field)| field.typed(&value)).into()
 }
 
 fn shown_fields(object: Object<'_>) -> impl Iterator<Item = (usize, &Field)> {

@@ -1,6 +1,5 @@
 //! Changing one object.
 
-use bem_building::shaping::NewBoundary;
 use bem_document::{Document, Fields, ObjectId, UnknownNames, class_name};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -12,9 +11,7 @@ use crate::failure::{Result, refuse};
 use crate::tools::{Effect, Group, Tool, either, given};
 use crate::words::clipped;
 
-/// `Document::assign`, with what follows for a building: a new name is followed into the names
-/// that the engine derives, a load's method follows its value, and a surface's other side follows
-/// its condition. Returns warnings.
+/// `bem_building::update`, to which an object can be sent back as a tool gave it.
 pub(super) fn set_fields(
     document: &mut Document,
     id: ObjectId,
@@ -22,8 +19,6 @@ pub(super) fn set_fields(
     unknown_names: UnknownNames,
 ) -> Result<Vec<String>> {
     let object = document.object(id);
-    let (mut warnings, was_sound) = (Vec::new(), bem_building::contradiction(object).is_none());
-    // So that an object can be sent back as it was read.
     fields.retain(|key, value| match key.as_str() {
         "object_type" if object.position(key).is_none() => {
             !value.as_str().is_some_and(|name| object.is(name))
@@ -35,30 +30,7 @@ pub(super) fn set_fields(
         "model" | "revision" | "ok" | "warnings" => object.position(key).is_some(),
         _ => true,
     });
-    let is_own_name = |key: &str| {
-        let known = object.object_type();
-        known.is_some_and(|known| {
-            known
-                .find_field(key)
-                .is_ok_and(|at| known.name_at == Some(at) && !known.fields[at].is_link())
-        })
-    };
-    let new_name =
-        fields.iter().find(|(key, _)| is_own_name(key)).and_then(|(_, name)| name.as_str());
-    if let Some(name) = new_name.filter(|name| object.name().is_some_and(|old| old != name.trim()))
-    {
-        warnings = bem_building::rename(document, id, name)?.warnings;
-    }
-    let boundary = NewBoundary::take(document, id, &mut fields);
-    warnings.extend(document.assign(id, &fields, unknown_names)?);
-    if let Some(boundary) = boundary {
-        warnings.extend(boundary.apply(document, id)?);
-    }
-    warnings.extend(bem_building::follow_method(document, id, &fields)?);
-    if let Some(fault) = bem_building::contradiction(document.object(id)).filter(|_| was_sound) {
-        refuse!("Validation failed: {} {fault}", document.object(id));
-    }
-    Ok(warnings)
+    Ok(bem_building::update(document, id, fields, unknown_names)?)
 }
 
 /// Set fields of one object, in SI units, and get it back. Every value is checked against the
