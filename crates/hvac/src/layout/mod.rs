@@ -25,6 +25,7 @@ pub use self::parts::outdoor_unit_of;
 pub use self::path::{Component, Node, OutdoorAir, Parallel, Path, Step};
 pub use self::role::Role;
 pub use self::setpoint::Setpoint;
+pub(crate) use self::setpoint::scheduled_range;
 
 /// Each list is sorted by name.
 pub struct Layout<'a> {

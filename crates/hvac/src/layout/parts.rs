@@ -9,7 +9,8 @@ const UNITS: Patterns = Patterns(
     "AirTerminal:* ZoneHVAC:* AirLoopHVAC:Unitary* CoilSystem:* WaterHeater:HeatPump* Dehumidifier:*",
 );
 const PART_FIELDS: &str = "*coil *coil_name *fan *fan_name heat_exchanger heat_exchanger_name \
-     *_evaporative_cooler *_evaporative_cooler_*name out*_air_mixer_*name tank tank_name";
+     *_evaporative_cooler *_evaporative_cooler_object_name *_air_mixer_name *_air_mixer_object_name \
+     tank tank_name";
 /// They follow the fan wherever it stands.
 const LAST_COILS: Patterns = Patterns("supplemental_* reheat_*");
 /// A unit holds a coil system, which holds a coil.

@@ -20,7 +20,7 @@ const BASES: [(&str, &str); 14] = [
     ("*:OutdoorAirReset", "by the outdoor temperature"),
     ("*:OutdoorAirPretreat", "as the mixed air needs"),
     ("*:MixedAir", "the reference node's, less the fan's heat"),
-    ("*:MultiZone:*Humidity*", "by the zones' humidistats"),
+    ("SetpointManager:MultiZone:*Humidity*", "by the zones' humidistats"),
     ("*:MultiZone:*", "by the zones' average load"),
     ("*:SingleZone:*", "as the control zone needs"),
     ("*:FollowGround*", "following the ground"),
@@ -49,9 +49,7 @@ impl<'a> Setpoint<'a> {
             true => targets(manager, "Schedule:*").flat_map(scheduled_values).collect(),
             false => limits.filter_map(|it| manager.number(&it.key)).collect::<Vec<_>>(),
         };
-        let ends = values.into_iter().map(|it| [it; 2]);
-        let range = ends.reduce(|[low, high], [it, _]| [low.min(it), high.max(it)]);
-        Self { manager, variable, range }
+        Self { manager, variable, range: span(values) }
     }
 
     pub fn unit(&self) -> &'static str {
@@ -74,9 +72,9 @@ impl<'a> Setpoint<'a> {
         if let Some(value) = self.fixed() {
             return format!("{} {}", short(value), self.unit());
         }
-        let span =
+        let in_words =
             |[low, high]: [f64; 2]| format!("{} to {} {}", short(low), short(high), self.unit());
-        let words: Vec<_> = self.range.map(span).into_iter().chain(self.basis()).collect();
+        let words: Vec<_> = self.range.map(in_words).into_iter().chain(self.basis()).collect();
         words.join(", ")
     }
 
@@ -106,6 +104,15 @@ fn variable(manager: Object) -> String {
         _ => "Temperature",
     };
     stated.unwrap_or(implied).into()
+}
+
+fn span(values: Vec<f64>) -> Option<[f64; 2]> {
+    let ends = values.into_iter().map(|it| [it; 2]);
+    ends.reduce(|[low, high], [it, _]| [low.min(it), high.max(it)])
+}
+
+pub(crate) fn scheduled_range(schedule: Object) -> Option<[f64; 2]> {
+    span(scheduled_values(schedule))
 }
 
 /// Enough of a schedule's values to give its range; none if they are in a file.
