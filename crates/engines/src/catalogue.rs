@@ -9,6 +9,8 @@ pub(crate) enum Kind {
     EnergyPlus { expands_templates: bool },
     Sdk,
     Schemas,
+    Standards,
+    Charts,
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -91,6 +93,26 @@ pub const SCHEMAS: Package = Package {
     requirement: "idfkit==1.1.1",
     hashes: &[("", "0428785eb49697396ad4e0b3a0100850162d4b05fd57c8d1334fbdd0e4188df8")],
     download_bytes: 14_829_478,
+};
+
+/// PNNL's tables of ASHRAE 90.1. Used as data only.
+pub const STANDARDS: Package = Package {
+    title: "Standards data",
+    version: "0.3.3",
+    kind: Kind::Standards,
+    requirement: "building-energy-standards-data==0.3.3",
+    hashes: &[("", "435d3b22e7ed4d0c701a88ab4b74e198714c5c29ee4c50c2b6ef210791772e58")],
+    download_bytes: 1_297_603,
+};
+
+/// Only its plotly.js is kept, which pages carry.
+pub const CHARTS: Package = Package {
+    title: "plotly.js",
+    version: "4.1.1",
+    kind: Kind::Charts,
+    requirement: "plotly==7.1.0",
+    hashes: &[("", "dbb7fa18afce40d0a8e80d1bf162eceb3faa0ce5a77fe741ad09a74cf78f53f3")],
+    download_bytes: 9_692_368,
 };
 
 impl Package {

@@ -9,18 +9,20 @@ mod python;
 mod unpack;
 
 use std::collections::HashMap;
+use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
 use bem_document::{Schema, Version};
+use bem_standards::Standards;
 use bem_weather::Stations;
 use serde::{Deserialize, Serialize};
 
 pub use catalogue::{
-    DEFAULT_ENERGYPLUS, ENERGYPLUS_WHEELS, OLDEST_OSM, Package, SCHEMA_RELEASES, SCHEMAS, SDK,
-    SDK_VERSION,
+    CHARTS, DEFAULT_ENERGYPLUS, ENERGYPLUS_WHEELS, OLDEST_OSM, Package, SCHEMA_RELEASES, SCHEMAS,
+    SDK, SDK_VERSION, STANDARDS,
 };
 pub use energyplus::{EnergyPlus, Source};
 pub use install::{OnProgress, Progress};
@@ -56,6 +58,7 @@ pub struct Engines {
     folders: Vec<PathBuf>,
     schemas: Mutex<HashMap<Version, Arc<Schema>>>,
     osm_schema: OnceLock<Arc<Schema>>,
+    standards: OnceLock<Arc<Standards>>,
     python: OnceLock<Python>,
 }
 
@@ -75,6 +78,7 @@ impl Engines {
             folders,
             schemas: Mutex::default(),
             osm_schema: OnceLock::new(),
+            standards: OnceLock::new(),
             python: OnceLock::new(),
         })
     }
@@ -149,6 +153,23 @@ impl Engines {
     pub fn stations(&self, on_progress: OnProgress) -> Result<Stations> {
         let path = self.install(&SCHEMAS, on_progress)?.join(unpack::STATIONS);
         Ok(Stations(fs::read_to_string(&path).with_context(|| path.display().to_string())?))
+    }
+
+    /// The tables of ASHRAE 90.1, each of which is read when it is first asked for.
+    pub fn standards(&self, on_progress: OnProgress) -> Result<Arc<Standards>> {
+        if let Some(standards) = self.standards.get() {
+            return Ok(standards.clone());
+        }
+        let path = self.install(&STANDARDS, on_progress)?.join(unpack::STANDARDS_TABLES);
+        let file = fs::File::open(&path).with_context(|| path.display().to_string())?;
+        let standards = Standards::open(move |bytes, at| file.read_exact_at(bytes, at))?;
+        Ok(self.standards.get_or_init(|| Arc::new(standards)).clone())
+    }
+
+    /// The script that draws the pages' charts. It is large, so it is not kept.
+    pub fn chart_library(&self, on_progress: OnProgress) -> Result<String> {
+        let path = self.install(&CHARTS, on_progress)?.join(unpack::CHART_LIBRARY);
+        fs::read_to_string(&path).with_context(|| path.display().to_string())
     }
 
     /// The weather files and example models that come with the default engine.

@@ -8,6 +8,7 @@ use std::process::Stdio;
 
 use anyhow::{Context, Result, ensure};
 use bem_document::{Schema, Version};
+use bem_standards::Packer;
 use flate2::read::GzDecoder;
 use zip::ZipArchive;
 
@@ -28,6 +29,13 @@ pub(crate) const MANUAL_PAGES: &str = "doc_locations.json";
 /// In the schemas' folder.
 pub(crate) const STATIONS: &str = "stations.tsv";
 
+/// In the standards' folder.
+pub(crate) const STANDARDS_TABLES: &str = "tables.tsv";
+const STANDARDS_LICENCE: &str = "LICENSE.md";
+
+/// In the charts' folder.
+pub(crate) const CHART_LIBRARY: &str = "plotly.min.js";
+
 pub(crate) fn schema_file(version: Version) -> String {
     format!("energyplus-{version}.schema")
 }
@@ -41,6 +49,7 @@ pub(crate) fn unpack(
 ) -> Result<()> {
     let mut archive = ZipArchive::new(BufReader::new(File::open(wheel)?))?;
     let (total, mut done) = (wheel.metadata()?.len(), 0);
+    let mut tables = Packer::default();
     for index in 0..archive.len() {
         let mut entry = archive.by_index(index)?;
         done += entry.compressed_size();
@@ -49,6 +58,8 @@ pub(crate) fn unpack(
             fs::write(target.join(STATIONS), bem_weather::pack_stations(GzDecoder::new(entry))?)?;
         } else if package.kind == Kind::Schemas && !name.ends_with(MANUAL_PAGES) {
             pack_schema(&name, entry, target)?;
+        } else if package.kind == Kind::Standards && !name.ends_with(STANDARDS_LICENCE) {
+            pack_table(&name, entry, &mut tables)?;
         } else if let Some(kept) = kept_name(package.kind, &name) {
             let path = target.join(kept);
             fs::create_dir_all(path.parent().unwrap_or(target))?;
@@ -58,6 +69,9 @@ pub(crate) fn unpack(
             }
         }
         report(done as f64 / total as f64);
+    }
+    if package.kind == Kind::Standards {
+        fs::write(target.join(STANDARDS_TABLES), tables.finish())?;
     }
     if package.kind == Kind::Sdk {
         write_dictionaries(engines, target)?;
@@ -71,6 +85,13 @@ fn kept_name(kind: Kind, name: &Path) -> Option<PathBuf> {
     }
     if kind == Kind::Schemas {
         return Some(MANUAL_PAGES.into());
+    }
+    if kind == Kind::Standards {
+        return Some(STANDARDS_LICENCE.into());
+    }
+    if kind == Kind::Charts {
+        let wanted = [CHART_LIBRARY, "LICENSE.txt"].into_iter().find(|file| name.ends_with(file));
+        return wanted.map(PathBuf::from);
     }
     // The engine's wheel holds its library twice, and Python bindings that we do not use.
     let wanted = [ENERGYPLUS_LIBRARY, "ExpandObjects", "LICENSE.txt"]
@@ -88,6 +109,16 @@ fn pack_schema(name: &Path, entry: impl Read, target: &Path) -> Result<()> {
     let mut json = Vec::new();
     GzDecoder::new(entry).read_to_end(&mut json)?;
     Ok(fs::write(target.join(schema_file(version)), Schema::from_json(&json)?.packed())?)
+}
+
+/// `building_energy_standards_data/database_files/support_schedules.json`
+fn pack_table(name: &Path, mut entry: impl Read, tables: &mut Packer) -> Result<()> {
+    let is_data = name.parent().is_some_and(|folder| folder.ends_with("database_files"));
+    let table = name.to_str().and_then(|name| name.rsplit('/').next()?.strip_suffix(".json"));
+    let Some(table) = table.filter(|table| is_data && Packer::wants(table)) else { return Ok(()) };
+    let mut json = Vec::new();
+    entry.read_to_end(&mut json)?;
+    tables.add(table, &json).with_context(|| name.display().to_string())
 }
 
 /// This first import also compiles the SDK's Python, which sandboxed hosts could not save.

@@ -98,6 +98,11 @@ impl Call {
         self.report(0.0, format!("installing {} ({:.0} %)", step.title, step.fraction * 100.0));
     }
 
+    /// The tables of ASHRAE 90.1, installed first if need be. It blocks.
+    pub fn standards(&self) -> Result<Arc<bem_standards::Standards>> {
+        Ok(self.app.engines.standards(&|step| self.report_install(step))?)
+    }
+
     /// Runs file work off the async threads.
     pub async fn blocking<T: Send + 'static>(
         &self,

@@ -56,7 +56,7 @@ fn interrupted_concurrent_and_damaged_installs_leave_nothing_broken() {
     let arguments = json!({ "model_path": site.write("box.osm", box_osm()), "epw_path": "w.epw", "cache": false });
     client.simulate(arguments.clone());
     assert!(racing.iter_mut().all(|setup| setup.0.wait().unwrap().success()));
-    assert_eq!((installed(&site, ".partial-").len(), installed(&site, "").len()), (0, 4));
+    assert_eq!((installed(&site, ".partial-").len(), installed(&site, "").len()), (0, 6));
 
     fs::write(installed(&site, "pyenergyplus")[0].join(ENERGYPLUS_LIBRARY), "cut short").unwrap();
     let run = client.simulate(arguments);

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use bem_engines::{SCHEMAS, SDK, Source};
+use bem_engines::{CHARTS, SCHEMAS, SDK, STANDARDS, Source};
 use bem_jobs::spec::{Job, Outcome};
 use bem_jobs::{JobId, Queue, State, Status, codec};
 use bem_sandbox::Report;
@@ -56,7 +56,7 @@ pub async fn examine(app: &Arc<App>) -> bool {
 
 fn engines(app: &App, findings: &mut Findings) {
     let engines = &app.engines;
-    let mut packages = vec![&SCHEMAS];
+    let mut packages = vec![&SCHEMAS, &STANDARDS, &CHARTS];
     // In a cluster the engines are the workers' business.
     if app.fleet.is_embedded() {
         packages.push(&SDK);

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use bem_document::Version;
-use bem_engines::{DEFAULT_ENERGYPLUS, ENERGYPLUS_WHEELS, Package, SCHEMAS, SDK};
+use bem_engines::{CHARTS, DEFAULT_ENERGYPLUS, ENERGYPLUS_WHEELS, Package, SCHEMAS, SDK, STANDARDS};
 use bem_worker::unblock;
 use futures_util::future::join_all;
 use indicatif::MultiProgress;
@@ -12,7 +12,7 @@ use indicatif::MultiProgress;
 use super::terminal::Bar;
 use crate::app::App;
 
-const USUAL_PACKAGES: [&Package; 3] = [DEFAULT_ENERGYPLUS, &SDK, &SCHEMAS];
+const USUAL_PACKAGES: [&Package; 5] = [DEFAULT_ENERGYPLUS, &SDK, &SCHEMAS, &STANDARDS, &CHARTS];
 
 /// Installs side by side. One that fails does not stop the others.
 pub async fn install(app: &Arc<App>, other_versions: &[String]) -> Result<()> {

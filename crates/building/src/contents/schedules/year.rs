@@ -118,6 +118,16 @@ fn calendar(model: &Document) -> impl Iterator<Item = (Date, usize)> {
     dates.filter(move |date| is_leap || *date != (2, 29)).zip((0..7).cycle().skip(first))
 }
 
+/// A year whose dates fall on the same weekdays as the model's.
+pub fn model_year(model: &Document) -> i16 {
+    let own = (has_leap_day(model), calendar(model).next().map(|(_, weekday)| weekday));
+    let is_alike = |year: &i16| {
+        let first = jiff::civil::date(*year, 1, 1);
+        (first.in_leap_year(), Some(first.weekday().to_sunday_zero_offset() as usize)) == own
+    };
+    (2001..2029).find(is_alike).expect("28 years hold every calendar")
+}
+
 pub(crate) fn has_leap_day(model: &Document) -> bool {
     calendar(model).any(|(date, _)| date == (2, 29))
 }
