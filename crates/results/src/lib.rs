@@ -1,15 +1,25 @@
 //! Reads what EnergyPlus writes. A model's author controls these files, so every reader is bounded.
+//!
+//! ```text
+//! sql, index     the results file, and what is derived from it to read it quickly
+//! tables, units  its tabular reports, cell by cell
+//! reports        what those tables mean: energy, zones, envelope, sizing, peaks
+//! series         its variables and meters over time
+//! error_log      the engine's messages, which `verdict` weighs
+//! ```
 
-mod end_uses;
 mod error_log;
+mod index;
+mod reports;
 mod series;
 mod sql;
-mod summary;
+mod tables;
 pub mod units;
 mod verdict;
 
-pub use end_uses::{EndUse, EndUses};
 pub use error_log::{Cause, ErrorLog, Severity};
-pub use sql::{Cell, Sql, SqlError};
-pub use summary::{Energy, Simulated, Summary, UnmetHours};
+pub use reports::*;
+pub use series::*;
+pub use sql::{Sql, SqlError};
+pub use tables::{Cell, Heading, Row, Table};
 pub use verdict::{Rating, Verdict};

@@ -26,17 +26,33 @@ fn sql(cells: &[String]) -> (tempfile::NamedTempFile, Sql) {
     let db = rusqlite::Connection::open(file.path()).unwrap();
     db.execute_batch(
         "BEGIN; CREATE TABLE Strings (StringIndex INTEGER PRIMARY KEY, StringTypeIndex, Value, UNIQUE (StringTypeIndex, Value));
-         CREATE TABLE TabularData (ReportNameIndex, TableNameIndex, RowNameIndex, ColumnNameIndex, UnitsIndex, Value);",
+         CREATE TABLE TabularData (TabularDataIndex INTEGER PRIMARY KEY, ReportNameIndex, ReportForStringIndex,
+            TableNameIndex, RowNameIndex, ColumnNameIndex, UnitsIndex, RowId, ColumnId, Value);",
     )
     .unwrap();
-    for cell in cells {
-        let parts: Vec<&str> = cell.split('|').collect();
-        let intern = "INSERT INTO Strings VALUES (NULL, ?, ?) ON CONFLICT DO UPDATE SET Value = Value RETURNING StringIndex";
-        let index = |kind: i32, part: usize| {
-            db.query_row(intern, (kind, parts[part]), |row| row.get::<_, i64>(0)).unwrap()
-        };
-        let row = (index(1, 0), index(3, 1), index(4, 2), index(5, 3), index(6, 4), parts[5]);
-        db.execute("INSERT INTO TabularData VALUES (?, ?, ?, ?, ?, ?)", row).unwrap();
+    let cells: Vec<Vec<&str>> = cells.iter().map(|cell| cell.split('|').collect()).collect();
+    for table in cells.chunk_by(|a, b| a[..2] == b[..2]) {
+        for parts in table {
+            let intern = "INSERT INTO Strings VALUES (NULL, ?, ?) ON CONFLICT DO UPDATE SET Value = Value RETURNING StringIndex";
+            let index = |kind: i32, part: usize| {
+                db.query_row(intern, (kind, parts[part]), |row| row.get::<_, i64>(0)).unwrap()
+            };
+            let place = |part: usize| {
+                table.iter().position(|cell| cell[part] == parts[part]).unwrap() as i64
+            };
+            let row = (
+                index(1, 0),
+                index(3, 1),
+                index(4, 2),
+                index(5, 3),
+                index(6, 4),
+                place(2),
+                place(3),
+                parts[5],
+            );
+            db.execute("INSERT INTO TabularData VALUES (NULL, ?1, ?1, ?, ?, ?, ?, ?, ?, ?)", row)
+                .unwrap();
+        }
     }
     db.execute_batch("COMMIT").unwrap();
     let sql = Sql::open(file.path()).unwrap();
@@ -118,7 +134,7 @@ fn each_cell_converts_by_its_own_unit() {
         assert_eq!((summary.net_eui(), summary.conditioned_eui()), (Some(270.0), None));
         assert_eq!(summary.unmet.unwrap().heating, Some(9.0));
     }
-    for unusable in ["therm|36", "m3|36", "GJ|NaN"] {
+    for unusable in ["cord|36", "m3|36", "GJ|NaN"] {
         assert!(summary(8760, unusable).is_err(), "{unusable}");
     }
 }
@@ -159,8 +175,8 @@ fn a_corrupt_or_endless_database_is_an_error() {
     std::fs::write(&corrupt, "SQLite format 3\0".repeat(999)).unwrap();
     let (endless, _) = sql(&annual(&["a|b|c|d|e"]));
     let view =
-        "DROP TABLE TabularData; CREATE VIEW TabularData AS WITH RECURSIVE t (ReportNameIndex,
-        TableNameIndex, RowNameIndex, ColumnNameIndex, UnitsIndex, Value) AS
+        "DROP TABLE TabularData; CREATE VIEW TabularData AS WITH RECURSIVE t (TabularDataIndex,
+        ReportNameIndex, ReportForStringIndex, TableNameIndex, RowId, ColumnId) AS
         (SELECT 0, 0, 0, 0, 0, 0 UNION ALL SELECT * FROM t) SELECT * FROM t";
     rusqlite::Connection::open(&endless).unwrap().execute_batch(view).unwrap();
     for file in [corrupt, endless] {

@@ -2,16 +2,33 @@
 
 use bem_document::{Document, Error, ObjectId};
 
+/// Unlike a request for a meter, these give no warning if the model lacks the fuel.
+const MONTHLY_REPORTS: [&str; 8] = [
+    "EnergyConsumptionElectricityNaturalGasMonthly",
+    "EnergyConsumptionElectricityGeneratedPropaneMonthly",
+    "EnergyConsumptionDieselFuelOilMonthly",
+    "EnergyConsumptionDistrictHeatingCoolingMonthly",
+    "EnergyConsumptionCoalGasolineMonthly",
+    "EnergyConsumptionOtherFuelsMonthly",
+    "EndUseEnergyConsumptionElectricityMonthly",
+    "EndUseEnergyConsumptionNaturalGasMonthly",
+];
+
 pub fn request_outputs(model: &mut Document) -> Result<(), Error> {
     // The other option, Simple, has no tables.
     let sqlite = first_or_new(model, "Output:SQLite")?;
     model.set(sqlite, "option_type", "SimpleAndTabular")?;
+    keep_sql_in_si(model, sqlite)?;
 
     let id = first_or_new(model, "Output:Table:SummaryReports")?;
-    let reports = model.object(id);
-    if !reports.values().any(|report| report.to_ascii_lowercase().starts_with("allsummary")) {
-        let free = reports.values().take_while(|report| !report.is_empty()).count();
-        model.set_at(id, free, "AllSummary")?;
+    request_report(model, id, "AllSummary")?;
+    for report in MONTHLY_REPORTS {
+        request_report(model, id, report)?;
+    }
+    // It lists what else could be requested.
+    if model.first("Output:VariableDictionary").is_none() {
+        let dictionary = model.add("Output:VariableDictionary")?;
+        model.set(dictionary, "key_field", "Regular")?;
     }
 
     if model.first("OutputControl:Table:Style").is_none() {
@@ -21,6 +38,31 @@ pub fn request_outputs(model: &mut Document) -> Result<(), Error> {
     if let Some(files) = model.first("OutputControl:Files").map(|files| files.id) {
         model.set(files, "output_sqlite", "Yes")?;
         model.set(files, "output_tabular", "Yes")?;
+    }
+    Ok(())
+}
+
+/// In inch-pound tables the engine converts some cells twice and others not at all, such as a coil's
+/// sensible capacity. The model's own pages keep the units that it asks for.
+fn keep_sql_in_si(model: &mut Document, sqlite: ObjectId) -> Result<(), Error> {
+    let says = |value: &str, start: &str| value.to_ascii_lowercase().starts_with(start);
+    let style = model.first("OutputControl:Table:Style");
+    let is_inch_pound = style.is_some_and(|style| says(&style.value(1), "inchpound"));
+    let sql = model.object(sqlite);
+    let follows_style = sql.value(1).is_empty() || says(&sql.value(1), "use");
+    // Engines before 9.5 have no such field.
+    if is_inch_pound && follows_style && sql.field_at(1).is_some() {
+        model.set(sqlite, "unit_conversion_for_tabular_data", "None")?;
+    }
+    Ok(())
+}
+
+/// A name such as `AllSummaryAndMonthly` covers `AllSummary`.
+fn request_report(model: &mut Document, reports: ObjectId, name: &str) -> Result<(), Error> {
+    let (asked, start) = (model.object(reports), name.to_ascii_lowercase());
+    if !asked.values().any(|report| report.to_ascii_lowercase().starts_with(&start)) {
+        let free = asked.values().take_while(|report| !report.is_empty()).count();
+        model.set_at(reports, free, name)?;
     }
     Ok(())
 }

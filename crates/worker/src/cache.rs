@@ -19,7 +19,7 @@ pub struct Step {
     version: u32,
 }
 
-pub const SIMULATION: Step = Step { name: "simulation", version: 1 };
+pub const SIMULATION: Step = Step { name: "simulation", version: 2 };
 const TRANSLATION: Step = Step { name: "translation", version: 2 };
 const UPGRADE: Step = Step { name: "upgrade", version: 1 };
 const API_LISTING: Step = Step { name: "api_listing", version: 1 };

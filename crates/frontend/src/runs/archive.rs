@@ -6,7 +6,7 @@ use std::path::Path;
 
 use bem_jobs::spec::{LOG, Outcome};
 use bem_jobs::{JobId, Queue, codec};
-use bem_results::{ErrorLog, Sql, Summary, Verdict};
+use bem_results::{ErrorLog, Summary, Verdict};
 use serde_json::json;
 
 use super::record::Course;
@@ -151,7 +151,7 @@ fn fail(run: &mut Run, reason: String) {
 fn judge(run: &mut Run, folder: &Path) -> io::Result<()> {
     let log = error_log(folder)?;
     run.course.error_summary = log.as_ref().map(Into::into);
-    let read = || Summary::read(&Sql::open(&folder.join(layout::SQL))?);
+    let read = || Summary::read(&layout::open_sql(folder)?);
     let failed_later = workflow::failed_after_simulating(run, folder);
     let summary =
         (run.course.status == Status::Success || failed_later).then(read).and_then(|summary| {

@@ -5,7 +5,6 @@ use std::io::{self, BufWriter};
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
-use bem_results::Sql;
 use serde::{Deserialize, Serialize};
 
 use super::layout;
@@ -27,7 +26,7 @@ impl Delivery {
         let outputs = folder.join(layout::OUTPUTS);
         let table = (self.series_csv && succeeded).then(|| {
             let mut file = layout::new_file_in(&outputs)?;
-            Sql::open(&folder.join(layout::SQL))?.write_series(BufWriter::new(&mut file))?;
+            layout::open_sql(folder)?.write_series(BufWriter::new(&mut file))?;
             file.persist(outputs.join("eplusout.csv"))?;
             anyhow::Ok(())
         });

@@ -7,6 +7,7 @@ use std::path::{Component, Path};
 use std::time::Duration;
 
 use bem_jobs::{BlobError, BlobStore, codec, spec};
+use bem_results::{Sql, SqlError};
 use futures_util::{StreamExt, stream};
 
 pub const RECORD: &str = "run_record.json";
@@ -24,6 +25,8 @@ pub const TABLES: &str = "run/eplustbl.htm";
 pub const REPORTS: &str = "reports";
 /// The job as it was queued, in the queue's own format.
 pub const JOB: &str = ".job";
+/// What is derived from the results file to read it quickly.
+pub const INDEX: &str = ".index";
 pub const PIN: &str = ".pinned";
 
 // Beside the runs:
@@ -58,6 +61,10 @@ pub fn new_file_in(folder: &Path) -> io::Result<tempfile::NamedTempFile> {
         .prefix(SCRATCH)
         .permissions(Permissions::from_mode(0o666))
         .tempfile_in(folder)
+}
+
+pub fn open_sql(folder: &Path) -> Result<Sql, SqlError> {
+    Sql::open_indexed(&folder.join(SQL), &folder.join(INDEX))
 }
 
 pub fn read_job(folder: &Path) -> anyhow::Result<spec::Job> {

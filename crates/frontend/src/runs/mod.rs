@@ -5,6 +5,7 @@
 
 mod archive;
 mod delivery;
+mod ended;
 mod idempotency;
 pub mod layout;
 mod logs;
@@ -24,6 +25,7 @@ use tokio::time::Instant;
 
 pub use self::archive::error_log;
 pub use self::delivery::Delivery;
+pub use self::ended::Ended;
 pub use self::logs::{Stream, Window};
 pub use self::record::{Course, Headline, OpenModel, Run, Status};
 pub use self::retention::Removal;

@@ -5,6 +5,7 @@ mod arguments;
 mod building;
 mod copy;
 mod files;
+mod hvac;
 mod measures;
 mod model;
 mod reference;
@@ -59,9 +60,9 @@ pub static TOOLS: LazyLock<Vec<Declared>> = LazyLock::new(|| {
         declare::<runs::GetRunArtifacts>(),
         declare::<runs::CancelRun>(),
         declare::<runs::ListRuns>(),
-        declare::<results::ExtractSummaryMetrics>(),
-        declare::<results::ExtractEndUseBreakdown>(),
-        declare::<results::ExtractSimulationErrors>(),
+        declare::<results::summary::ExtractSummaryMetrics>(),
+        declare::<results::end_uses::ExtractEndUseBreakdown>(),
+        declare::<results::errors::ExtractSimulationErrors>(),
         declare::<model::open::LoadModel>(),
         declare::<model::open::LoadOsmModel>(),
         declare::<model::open::NewModel>(),
@@ -148,6 +149,22 @@ pub static TOOLS: LazyLock<Vec<Declared>> = LazyLock::new(|| {
         declare::<building::simulation_settings::SetRunPeriod>(),
         declare::<building::simulation_settings::AddOutputVariable>(),
         declare::<building::simulation_settings::AddOutputMeter>(),
+        declare::<hvac::query::ListAirLoops>(),
+        declare::<hvac::query::GetAirLoopDetails>(),
+        declare::<hvac::query::ListPlantLoops>(),
+        declare::<hvac::query::GetPlantLoopDetails>(),
+        declare::<hvac::zone_query::ListZoneHvacEquipment>(),
+        declare::<hvac::zone_query::GetZoneHvacDetails>(),
+        declare::<hvac::properties::GetComponentProperties>(),
+        declare::<hvac::properties::SetComponentProperties>(),
+        declare::<hvac::properties::GetSetpointManagerProperties>(),
+        declare::<hvac::properties::SetSetpointManagerProperties>(),
+        declare::<hvac::properties::SetEconomizerProperties>(),
+        declare::<hvac::properties::SetSizingProperties>(),
+        declare::<hvac::properties::GetSizingSystemProperties>(),
+        declare::<hvac::properties::SetSizingSystemProperties>(),
+        declare::<hvac::properties::GetSizingZoneProperties>(),
+        declare::<hvac::properties::SetSizingZoneProperties>(),
         declare::<model::checks::ValidateModel>(),
         declare::<model::checks::CheckModelIntegrity>(),
         declare::<model::zones::GetZoneProperties>(),
@@ -217,6 +234,9 @@ pub enum Group {
     Schedules,
     Loads,
     Weather,
+    Hvac,
+    Retrofits,
+    Views,
     Checks,
     Schema,
     Measures,

@@ -34,8 +34,8 @@ pub(super) fn status_reply(run: &Run, wait_seconds: f64) -> Value {
 /// grouped by cause, and the hashes and versions that reproduce it. Prefer wait_seconds to polling.
 #[derive(Deserialize, JsonSchema)]
 pub struct GetRunStatus {
-    /// As run_simulation or list_runs gave it.
-    run_id: String,
+    /// Without it, the last run.
+    run_id: Option<String>,
     /// Wait up to this long, returning as soon as the run ends.
     #[serde(default)]
     #[schemars(range(min = 0))]
@@ -47,7 +47,7 @@ impl Tool for GetRunStatus {
     const GROUP: Group = Group::Simulation;
 
     async fn run(self, call: &Call) -> Result<Value> {
-        let id = call.runs().id(&self.run_id)?;
+        let id = call.run_id(self.run_id)?;
         Ok(status_reply(
             &call.runs().follow(id, patience(self.wait_seconds), call).await?,
             self.wait_seconds,
@@ -59,8 +59,8 @@ impl Tool for GetRunStatus {
 /// extract_simulation_errors is shorter and grouped.
 #[derive(Deserialize, JsonSchema)]
 pub struct GetRunLogs {
-    /// As run_simulation or list_runs gave it.
-    run_id: String,
+    /// Without it, the last run.
+    run_id: Option<String>,
     /// How many lines, up to 10,000. Without it, the server's default of 200.
     tail: Option<usize>,
     /// openstudio is all that the run's programs print. energyplus is eplusout.err, which is there
@@ -76,7 +76,7 @@ impl Tool for GetRunLogs {
     const GROUP: Group = Group::Simulation;
 
     async fn run(self, call: &Call) -> Result<Value> {
-        let id = call.runs().id(&self.run_id)?;
+        let id = call.run_id(self.run_id)?;
         let tail =
             page_size(self.tail.unwrap_or(call.app.settings.log_tail_default)).min(MAX_LOG_LINES);
         let page =
@@ -99,8 +99,8 @@ impl Tool for GetRunLogs {
 /// once the run has ended; eplustbl.htm is its report.
 #[derive(Deserialize, JsonSchema)]
 pub struct GetRunArtifacts {
-    /// As run_simulation or list_runs gave it.
-    run_id: String,
+    /// Without it, the last run.
+    run_id: Option<String>,
 }
 
 impl Tool for GetRunArtifacts {
@@ -108,7 +108,7 @@ impl Tool for GetRunArtifacts {
     const GROUP: Group = Group::Simulation;
 
     async fn run(self, call: &Call) -> Result<Value> {
-        let run = call.runs().get(call.runs().id(&self.run_id)?).await?;
+        let run = call.runs().get(call.run_id(self.run_id)?).await?;
         let (artifacts, _) = artifacts(&call.runs().folder(run.run_id), true)?;
         Ok(json!({ "run_id": run.run_id, "status": run.course.status, "artifacts": artifacts }))
     }

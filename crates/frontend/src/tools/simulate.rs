@@ -87,6 +87,7 @@ impl Tool for RunSimulation {
 }
 
 pub(super) async fn follow_new(call: &Call, id: JobId, wait_seconds: f64) -> Result<Value> {
+    call.workspace.set_last_run(&call.user.models, Some(id));
     // The run is accepted, so its id is given even if the queue has just gone out of reach.
     let run = match call.runs().follow(id, patience(wait_seconds), call).await {
         Err(failure) if failure.is_transient => call.runs().recorded(id)?,

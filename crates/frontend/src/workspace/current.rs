@@ -1,11 +1,11 @@
-//! Which model a caller means when they name none.
+//! Which model or run a caller means when they name none.
 
 use std::fs::{self, File};
 use std::io::Write;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use bem_jobs::BlobId;
+use bem_jobs::{BlobId, JobId};
 
 use super::Shelf;
 use crate::failure::{Failure, Result, refuse};
@@ -15,6 +15,8 @@ use crate::words::{file_name, now};
 
 /// A file on the shelf: a JSON list of handles, the current one first.
 const WORKSPACE: &str = "workspace";
+/// A file on the shelf: the id of the run that was submitted last.
+const LAST_RUN: &str = "last-run";
 const REMEMBERED: usize = 10;
 /// A model that was opened or changed so recently may be another conversation's.
 const IN_USE_FOR: Duration = Duration::from_secs(3600);
@@ -22,11 +24,17 @@ const IN_USE_FOR: Duration = Duration::from_secs(3600);
 #[derive(Clone)]
 pub enum Workspace {
     /// It ends with its connection.
-    Passing(Arc<Mutex<Vec<String>>>),
+    Passing(Arc<Mutex<Remembered>>),
     /// It is on the shelf under this key, and outlasts the server.
     Kept(String),
     /// That of all of a user's callers who have no session.
     Shared,
+}
+
+#[derive(Default)]
+pub struct Remembered {
+    handles: Vec<String>,
+    last_run: Option<JobId>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -68,7 +76,7 @@ impl Workspace {
 
     fn listed(&self, shelf: &Shelf) -> Vec<String> {
         match self {
-            Self::Passing(handles) => handles.lock().expect("no holder panics").clone(),
+            Self::Passing(own) => own.lock().expect("no holder panics").handles.clone(),
             Self::Kept(_) | Self::Shared => {
                 let stored = fs::read(shelf.file(self.key(), WORKSPACE)).unwrap_or_default();
                 serde_json::from_slice(&stored).unwrap_or_default()
@@ -77,8 +85,8 @@ impl Workspace {
     }
 
     fn change(&self, shelf: &Shelf, change: impl FnOnce(&mut Vec<String>)) -> Result<()> {
-        if let Self::Passing(handles) = self {
-            change(&mut handles.lock().expect("no holder panics"));
+        if let Self::Passing(own) = self {
+            change(&mut own.lock().expect("no holder panics").handles);
             return Ok(());
         }
         // With no shelf there is no model to add or to forget.
@@ -114,6 +122,31 @@ impl Workspace {
 
     pub fn current(&self, shelf: &Shelf) -> Option<String> {
         self.listed(shelf).into_iter().next().filter(|handle| shelf.has(handle))
+    }
+
+    pub fn last_run(&self, shelf: &Shelf) -> Option<JobId> {
+        match self {
+            Self::Passing(own) => own.lock().expect("no holder panics").last_run,
+            _ => fs::read_to_string(shelf.file(self.key(), LAST_RUN)).ok()?.parse().ok(),
+        }
+    }
+
+    /// If this fails there is no last run, so that an earlier one is not taken for it.
+    pub fn set_last_run(&self, shelf: &Shelf, run: Option<JobId>) {
+        if let Self::Passing(own) = self {
+            own.lock().expect("no holder panics").last_run = run;
+            return;
+        }
+        let path = shelf.file(self.key(), LAST_RUN);
+        let keep = |run: JobId| {
+            fs::create_dir_all(&shelf.folder)?;
+            let mut file = new_file_in(&shelf.folder)?;
+            file.write_all(run.to_string().as_bytes())?;
+            anyhow::Ok(file.persist(&path)?)
+        };
+        if run.is_none_or(|run| keep(run).is_err()) {
+            _ = fs::remove_file(&path);
+        }
     }
 
     /// The current model, or why there is none to use.
@@ -158,8 +191,15 @@ impl Shelf {
         format!("{handle} ({name}, {edits} unsaved edits, changed {ago} ago)")
     }
 
-    /// Removes those that have no model left.
+    /// Removes those that have no model left, and the mention of a run that is gone.
     pub(super) fn sweep_workspaces(&self) {
+        for workspace in self.stems(LAST_RUN).into_iter().map(Workspace::Kept) {
+            let folder =
+                workspace.last_run(self).map(|run| self.folder.with_file_name(run.to_string()));
+            if folder.is_none_or(|folder| !folder.exists()) {
+                workspace.set_last_run(self, None);
+            }
+        }
         let Ok(turn) = File::open(&self.folder) else { return };
         for key in self.stems(WORKSPACE).into_iter().filter(|_| turn.lock().is_ok()) {
             if Workspace::Kept(key.clone()).opened(self).is_empty() {

@@ -1,7 +1,6 @@
 //! Energy by end use and fuel.
 
-use crate::sql::END_USES;
-use crate::units::Dimension;
+use super::ANNUAL;
 use crate::{Sql, SqlError};
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -10,6 +9,12 @@ pub struct EndUse {
     /// Each fuel that is used, under the engine's title for it.
     pub fuels_gj: Vec<(String, f64)>,
     pub water_m3: f64,
+}
+
+impl EndUse {
+    pub fn total_gj(&self) -> f64 {
+        self.fuels_gj.iter().map(|(_, gj)| gj).sum()
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -22,22 +27,19 @@ pub struct EndUses {
 impl EndUses {
     pub fn read(sql: &Sql) -> Result<Self, SqlError> {
         let mut uses: Vec<EndUse> = Vec::new();
-        for cell in sql.table(END_USES).cells.iter().filter(|cell| !cell.row.is_empty()) {
-            let index = uses.iter().position(|known| known.name == cell.row).unwrap_or(uses.len());
-            if index == uses.len() {
-                if index == MAX_END_USES {
-                    return Err(SqlError::TooLarge);
+        for row in sql.table(ANNUAL, "End Uses")?.objects().take(MAX_END_USES) {
+            let mut end_use = EndUse { name: row.name.clone(), ..EndUse::default() };
+            for cell in &row.cells {
+                // The unit tells water from energy; a title such as District Heating Water does not.
+                match cell.si() {
+                    Some((0.0, _)) => {}
+                    Some((water, "m3")) => end_use.water_m3 += water,
+                    _ => end_use
+                        .fuels_gj
+                        .push((cell.column.clone(), cell.measuring(&row.name, "GJ")?)),
                 }
-                uses.push(EndUse { name: cell.row.clone(), ..EndUse::default() });
             }
-            // The unit tells water from energy; a title such as District Heating Water does not.
-            match cell.quantity()? {
-                (_, 0.0) => {}
-                (Dimension::Volume, water) => uses[index].water_m3 += water,
-                _ => uses[index]
-                    .fuels_gj
-                    .push((cell.column.clone(), cell.measuring(Dimension::Energy)?)),
-            }
+            uses.push(end_use);
         }
         let total = uses.iter().position(|known| known.name == "Total End Uses");
         let total =

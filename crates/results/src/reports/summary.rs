@@ -2,8 +2,7 @@
 
 use std::fmt;
 
-use crate::sql::{AREAS, COMFORT, GENERAL, SITE_ENERGY, UNMET};
-use crate::units::Dimension::{Area, Energy as Gigajoules, Time};
+use super::{ANNUAL, INPUTS};
 use crate::{Cell, Sql, SqlError};
 
 /// What a run covered. Energy and unmet hours count only the hours on the weather file.
@@ -16,12 +15,12 @@ pub struct Simulated {
 
 impl Simulated {
     pub fn read(sql: &Sql) -> Result<Self, SqlError> {
-        let general = sql.table(GENERAL);
+        let general = sql.table(INPUTS, "General")?;
         let (weather, sizing): (Vec<_>, Vec<_>) =
-            sql.environments()?.into_iter().partition(|(_, weather)| *weather);
+            sql.environments()?.iter().partition(|environment| environment.is_weather);
         Ok(Self {
-            weather_hours: general.cell("Hours Simulated", "Value")?.measuring(Time)?,
-            run_periods: weather.into_iter().map(|(name, _)| name).collect(),
+            weather_hours: general.quantity("Hours Simulated", "Value", "hr")?,
+            run_periods: weather.into_iter().map(|period| period.name.clone()).collect(),
             sizing_periods: sizing.len(),
         })
     }
@@ -91,12 +90,10 @@ pub struct Summary {
 impl Summary {
     pub fn read(sql: &Sql) -> Result<Self, SqlError> {
         let simulated = Simulated::read(sql)?;
-        let areas = sql.table(AREAS);
+        let areas = sql.table(ANNUAL, "Building Area")?;
         Ok(Self {
-            total_area_m2: areas.cell("Total Building Area", "Area")?.measuring(Area)?,
-            conditioned_area_m2: areas
-                .cell("Net Conditioned Building Area", "Area")?
-                .measuring(Area)?,
+            total_area_m2: areas.quantity("Total Building Area", "Area", "m2")?,
+            conditioned_area_m2: areas.quantity("Net Conditioned Building Area", "Area", "m2")?,
             energy: simulated.has_weather().then(|| energy(sql)).transpose()?,
             unmet: simulated.has_weather().then(|| unmet_hours(sql)).transpose()?,
             simulated,
@@ -122,26 +119,22 @@ impl Summary {
 }
 
 fn energy(sql: &Sql) -> Result<Energy, SqlError> {
-    let table = sql.table(SITE_ENERGY);
-    let total = table.cell("Total Site Energy", "Total Energy")?;
+    let table = sql.table(ANNUAL, "Site and Source Energy")?;
     Ok(Energy {
-        total_site_gj: total.measuring(Gigajoules)?,
-        net_site_gj: table.cell("Net Site Energy", "Total Energy")?.measuring(Gigajoules)?,
-        total_site_cell: total.clone(),
+        total_site_gj: table.quantity("Total Site Energy", "Total Energy", "GJ")?,
+        net_site_gj: table.quantity("Net Site Energy", "Total Energy", "GJ")?,
+        total_site_cell: table.cell("Total Site Energy", "Total Energy")?.clone(),
     })
 }
 
 fn unmet_hours(sql: &Sql) -> Result<UnmetHours, SqlError> {
-    let comfort = sql.table(COMFORT);
+    let comfort = sql.table(ANNUAL, "Comfort and Setpoint Not Met Summary")?;
     let occupied = |mode| {
-        comfort
-            .cell(&format!("Time Setpoint Not Met During Occupied {mode}"), "Facility")?
-            .measuring(Time)
+        comfort.quantity(&format!("Time Setpoint Not Met During Occupied {mode}"), "Facility", "hr")
     };
     // Zones are rows here too, but in upper case, so one named Facility is not taken for the total.
-    let by_zone = sql.table(UNMET);
-    let always =
-        |column| by_zone.cell("Facility", column).and_then(|cell| cell.measuring(Time)).ok();
+    let by_zone = super::zones::unmet_table(sql)?;
+    let always = |column| by_zone.quantity("Facility", column, "hr").ok();
     Ok(UnmetHours {
         occupied_heating: occupied("Heating")?,
         occupied_cooling: occupied("Cooling")?,

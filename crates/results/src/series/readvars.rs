@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::io::Write;
 
-use crate::sql::{Sql, SqlError, rows, string};
+use crate::sql::{Sql, SqlError, string};
 
 /// A row for each moment at which anything is reported. Values that share it share the row.
 const VALUES: &str = "SELECT t.EnvironmentPeriodIndex, t.SimulationDays, t.Month, t.Day, t.Hour, t.Minute, t.IntervalType,
@@ -17,7 +17,7 @@ const HOURLY: i64 = 1;
 
 impl Sql {
     pub fn write_series(&self, target: impl Write) -> Result<(), SqlError> {
-        let columns = rows(self.connection(), COLUMNS, [], |row| {
+        let columns = self.all(COLUMNS, "variables and meters", |row| {
             let key = Some(string(row, 1)?)
                 .filter(|key| !key.is_empty())
                 .map_or(String::new(), |key| key + ":");

@@ -1,0 +1,102 @@
+//! The surfaces that face outdoors or the ground. Areas include multipliers.
+
+use crate::{Row, Sql, SqlError, Table};
+
+pub struct EnvelopeTables {
+    pub opaque: Table,
+    pub fenestration: Table,
+    pub doors: Table,
+}
+
+impl EnvelopeTables {
+    pub fn read(sql: &Sql) -> Result<Self, SqlError> {
+        let table = |name| sql.table("EnvelopeSummary", name);
+        Ok(Self {
+            opaque: table("Opaque Exterior")?,
+            fenestration: table("Exterior Fenestration")?,
+            doors: table("Exterior Door")?,
+        })
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Opaque {
+    pub name: String,
+    pub construction: String,
+    pub zone: String,
+    /// With air films, in W/m2-K.
+    pub u_factor: Option<f64>,
+    pub u_factor_no_film: Option<f64>,
+    pub gross_area_m2: f64,
+    pub net_area_m2: f64,
+    /// In degrees, as is the tilt. A door has neither.
+    pub azimuth: Option<f64>,
+    pub tilt: Option<f64>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Window {
+    pub name: String,
+    pub construction: String,
+    pub zone: String,
+    pub parent: String,
+    /// With its frame.
+    pub area_m2: f64,
+    /// Of the glass, in W/m2-K.
+    pub u_factor: Option<f64>,
+    pub shgc: Option<f64>,
+    pub visible_transmittance: Option<f64>,
+    pub azimuth: Option<f64>,
+    pub tilt: Option<f64>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Envelope {
+    pub opaque: Vec<Opaque>,
+    pub fenestration: Vec<Window>,
+    pub doors: Vec<Opaque>,
+}
+
+impl Envelope {
+    pub fn read(sql: &Sql) -> Result<Self, SqlError> {
+        Ok(Self::of(&EnvelopeTables::read(sql)?))
+    }
+
+    pub fn of(tables: &EnvelopeTables) -> Self {
+        Self {
+            opaque: tables.opaque.objects().map(opaque).collect(),
+            fenestration: tables.fenestration.objects().map(window).collect(),
+            doors: tables.doors.objects().map(opaque).collect(),
+        }
+    }
+}
+
+fn opaque(row: &Row) -> Opaque {
+    let gross_area_m2 = row.number("Gross Area").unwrap_or(0.0);
+    Opaque {
+        name: row.name.clone(),
+        construction: row.text("Construction").into(),
+        zone: row.text("Zone").into(),
+        u_factor: row.number("U-Factor with Film"),
+        u_factor_no_film: row.number("U-Factor no Film"),
+        gross_area_m2,
+        net_area_m2: row.number("Net Area").unwrap_or(gross_area_m2),
+        azimuth: row.number("Azimuth"),
+        tilt: row.number("Tilt"),
+    }
+}
+
+fn window(row: &Row) -> Window {
+    Window {
+        name: row.name.clone(),
+        construction: row.text("Construction").into(),
+        zone: row.text("Zone").into(),
+        parent: row.text("Parent Surface").into(),
+        area_m2: row.number("Area of Multiplied Openings").unwrap_or(0.0),
+        u_factor: row.number("Glass U-Factor"),
+        shgc: row.number("Glass SHGC"),
+        visible_transmittance: row.number("Glass Visible Transmittance"),
+        azimuth: row.number("Azimuth"),
+        tilt: row.number("Tilt"),
+    }
+}

@@ -1,0 +1,80 @@
+//! Variables and meters over time.
+
+mod aggregate;
+mod clock;
+mod dictionary;
+mod readvars;
+mod requestable;
+mod selection;
+mod stamp;
+mod store;
+
+pub use aggregate::{Statistic, Statistics, Step};
+pub use dictionary::{Environment, Frequency, Variable};
+pub use requestable::Requestable;
+pub use selection::{Periods, Selection, Span};
+pub use stamp::{Stamp, TIME_CONVENTION};
+pub(crate) use store::Source;
+
+use crate::sql::once;
+use crate::units::{self, System};
+use crate::{Sql, SqlError};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Point {
+    pub time: Stamp,
+    pub value: f64,
+}
+
+/// One variable, for one key, at one frequency.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Series {
+    pub variable: Variable,
+    /// The variable's, until the series is converted or a rate is summed.
+    pub units: String,
+    /// In the order in which they were simulated.
+    pub points: Vec<Point>,
+}
+
+impl Sql {
+    /// Never with warm-up days.
+    pub fn series(&self, variable: &Variable, span: &Span) -> Result<Series, SqlError> {
+        let periods = span.periods.among(self.environments()?)?;
+        let source = once(&self.source, || Source::of(self))?;
+        let (mut points, mut first_of_period) = (Vec::<Point>::new(), 0);
+        source.read(self, variable.index, &mut |point| {
+            let time = point.time;
+            match points.get(first_of_period) {
+                _ if periods.binary_search(&time.environment).is_err() => return,
+                Some(first) if first.time.environment != time.environment => {
+                    first_of_period = points.len();
+                }
+                // Hourly and daily rows of warm-up days bear no flag, but each begins the period anew.
+                Some(first) if first.time.begins == time.begins => points.truncate(first_of_period),
+                _ => {}
+            }
+            points.push(point);
+        })?;
+        points.retain(|point| span.covers(&point.time));
+        Ok(Series { variable: variable.clone(), units: variable.units.clone(), points })
+    }
+}
+
+impl Series {
+    pub fn converted(mut self, system: System) -> Self {
+        let conversion = units::shown_for(&self.variable.name, &self.units, system);
+        self.points.iter_mut().for_each(|point| point.value = conversion.apply(point.value));
+        self.units = conversion.unit.into();
+        self
+    }
+
+    /// A leap year on a weather file of 365 days goes from 28 February to 1 March.
+    pub fn skips_leap_day(&self) -> bool {
+        self.points.windows(2).any(|pair| {
+            let [before, after] = [pair[0].time, pair[1].time];
+            (before.month, before.day, after.month) == (2, 28, 3)
+                && before.environment == after.environment
+                && after.begins.saturating_sub(before.ends) == stamp::DAY
+        })
+    }
+}
