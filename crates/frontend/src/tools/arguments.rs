@@ -115,6 +115,12 @@ fn coerce(property: &Value, value: &Value) -> Option<Value> {
         "integer" => {
             number.filter(|number| number.fract() == 0.0).map(|number| json!(number as i64))
         }
+        // One name stands for a list of one.
+        "array"
+            if property["items"]["type"] == "string" && !text.trim().starts_with(['[', '{']) =>
+        {
+            (!text.trim().is_empty()).then(|| json!([text]))
+        }
         "array" | "object" => {
             serde_json::from_str(&text).ok().filter(|value| has_shape(property, value))
         }

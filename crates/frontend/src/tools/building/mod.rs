@@ -7,7 +7,7 @@ pub(super) mod drawing;
 pub(super) mod ground;
 pub(super) mod imports;
 pub(super) mod overview;
-mod shared;
+pub(super) mod shared;
 pub(super) mod simulation_settings;
 pub(super) mod spaces;
 pub(super) mod stations;
