@@ -115,14 +115,30 @@ impl Builder<'_> {
         Ok(after)
     }
 
-    /// Puts a component between another's two nodes, which keep their setpoints, and deletes the
-    /// other. A terminal takes the other's turn in its zone, and draws induced air from that zone.
+    /// [`Self::splice`], and the old one is deleted.
     pub fn replace(
         &mut self,
         old: ObjectId,
         new: ObjectId,
         stream: Stream,
     ) -> Result<Deleted, Rejected> {
+        self.splice(old, new, stream)?;
+        self.delete(&[old])
+    }
+
+    /// Takes a component's water out of its plant, and closes the plant again.
+    pub fn drain(&mut self, component: ObjectId, stream: Stream) -> Result<(), Rejected> {
+        let pipe = self.make("Pipe:Adiabatic", &self.name(component), &[])?;
+        self.splice(component, pipe, stream)?;
+        let controllers =
+            self.object(component).pointed_at_by("OS:Controller:WaterCoil", "water_coil_name");
+        let going: Vec<_> = controllers.iter().map(|it| it.id).chain([pipe]).collect();
+        self.delete(&going).map(drop)
+    }
+
+    /// Puts a component between another's two nodes, which keep their setpoints. A terminal takes
+    /// the other's turn in its zone, and draws induced air from that zone.
+    pub fn splice(&mut self, old: ObjectId, new: ObjectId, stream: Stream) -> Result<(), Rejected> {
         let (inlet, outlet) = self.free_ports(new, stream)?;
         let (before, after) = (self.inlet_node(old, stream)?, self.outlet_node(old, stream)?);
         disconnect(self.model, outlet_of(before))?;
@@ -132,13 +148,13 @@ impl Builder<'_> {
         self.control_coil(new)?;
         for by in self.model.referrers(old) {
             let list = self.object(by.from);
-            if list.is("OS:ZoneHVAC:EquipmentList") {
+            if stream == Stream::Air && list.is("OS:ZoneHVAC:EquipmentList") {
                 let zone = list.target("thermal_zone").map(|zone| zone.id);
                 point_at(self.model, by.from, by.position, new)?;
                 zone.map(|zone| self.induce(zone, new)).transpose()?;
             }
         }
-        self.delete(&[old])
+        Ok(())
     }
 
     pub fn inlet_node(&self, component: ObjectId, stream: Stream) -> Result<ObjectId, Rejected> {

@@ -1,6 +1,6 @@
 //! Air loops, plant loops and outdoor air systems, and their branches.
 
-use bem_building::wiring::{Port, Side, disconnect, forks};
+use bem_building::wiring::{Port, Side, beyond, disconnect, forks};
 use bem_document::{Object, ObjectId, Rejected, reject};
 
 use super::flow::{node_at, outlet_of, ports_of};
@@ -91,6 +91,25 @@ impl PlantLoop {
     }
 }
 
+impl OutdoorAir {
+    pub fn of(system: Object) -> Result<Self, Rejected> {
+        let open_end = |field| {
+            let port = Port { id: system.id, position: system.position(field)? };
+            Some(beyond(system.document, vec![port], |_| false).pop()?.id)
+        };
+        whole(system, || {
+            let controller = system.target("controller_name")?;
+            Some(Self {
+                id: system.id,
+                controller: controller.id,
+                ventilation: controller.target("controller_mechanical_ventilation")?.id,
+                outdoor_node: open_end("outdoor_air_stream_node_name")?,
+                relief_node: open_end("relief_air_stream_node_name")?,
+            })
+        })
+    }
+}
+
 impl Builder<'_> {
     pub fn air_loop(&mut self, name: &str) -> Result<AirLoop, Rejected> {
         let id = self.make("AirLoopHVAC", name, &[])?;
@@ -119,17 +138,7 @@ impl Builder<'_> {
         let controller = self.make("Controller:OutdoorAir", &format!("{name} Controller"), &[])?;
         let fields = fields! { controller_name: controller };
         let id = self.make("AirLoopHVAC:OutdoorAirSystem", name, fields)?;
-        let system = self.object(id);
-        whole(system, || {
-            let ventilation = self.object(controller).target("controller_mechanical_ventilation");
-            Some(OutdoorAir {
-                id,
-                controller,
-                ventilation: ventilation?.id,
-                outdoor_node: node_at(system, "outdoor_air_stream_node_name")?,
-                relief_node: node_at(system, "relief_air_stream_node_name")?,
-            })
-        })
+        OutdoorAir::of(self.object(id))
     }
 
     /// Puts a component into the outdoor air, next to the mixing box, and a heat exchanger into the

@@ -99,6 +99,13 @@ impl Builder<'_> {
     }
 
     fn enlist(&mut self, zone: ObjectId, equipment: ObjectId) -> Result<(), Rejected> {
+        let mut users = self.model.referrers(zone).into_iter().map(|by| self.object(by.from));
+        if let Some(plenum) = users.find(|it| Patterns("AirLoopHVAC:*Plenum").has(*it)) {
+            reject!(
+                "{} is the space of {plenum}, and a plenum can have no equipment. Leave it out.",
+                self.object(zone)
+            );
+        }
         let (list, all) = (self.list_of(zone)?, turns(self.object(zone)));
         let next = |turn: fn(&Turn) -> u32| all.iter().map(turn).max().unwrap_or(0) + 1;
         let entry = [equipment.into(), next(|it| it.cooling).into(), next(|it| it.heating).into()];
