@@ -38,7 +38,9 @@ fn connections(object: Object, report: &mut Report) {
         };
         // A manifold has many ports, and is checked from its own side below.
         let is_held = |field| object.target(field).is_some_and(|it| MANIFOLDS.has(it) || holds(it));
-        if !(is_held("source_object") && is_held("target_object")) {
+        // The SDK leaves some behind with a blank end, and ignores them.
+        let is_litter = object.get("source_object").and(object.get("target_object")).is_none();
+        if !is_litter && !(is_held("source_object") && is_held("target_object")) {
             report(object, "joins nothing");
         }
         return;

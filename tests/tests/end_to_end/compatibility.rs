@@ -63,7 +63,13 @@ fn with_openstudio_mcp() {
     site.write("office.osm", two_zone_osm());
     site.write("flow.osw", json!({ "seed_file": "box.osm", "steps": [] }).to_string());
     let compared = compare(&site, "openstudio-mcp", |tool| {
+        if let Some(prepared) = crate::hvac::properties::examples(&site, tool) {
+            return prepared;
+        }
         let mut client = site.client();
+        if let Some(examples) = crate::hvac::editing::examples(tool, &mut client, &site) {
+            return (client, examples);
+        }
         if let Some(examples) = crate::geometry::examples(tool, &mut client) {
             return (client, examples);
         }
@@ -93,7 +99,7 @@ fn with_openstudio_mcp() {
         }
         (client, examples)
     });
-    assert_eq!(compared, 79);
+    assert_eq!(compared, 105);
 }
 
 #[test]

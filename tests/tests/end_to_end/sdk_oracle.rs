@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use crate::fixtures::*;
 
 /// Each of these files loads in the SDK with no warning. Returns the reports on them.
-fn reports(site: &Site, items: &[Value]) -> Vec<Value> {
+pub fn reports(site: &Site, items: &[Value]) -> Vec<Value> {
     site.write("items.json", json!(items).to_string());
     with_sdk(site, "sdk_oracle.py", &["items.json".as_ref()]);
     let all: Vec<Value> =

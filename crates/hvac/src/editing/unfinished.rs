@@ -55,7 +55,7 @@ fn of_plant(plant: &PlantLoop) -> [(bool, &'static str); 4] {
         ),
         (
             !supply.iter().any(works),
-            "source of heating or cooling yet: add_supply_equipment adds one",
+            "source of heating or cooling, and cannot be simulated: add_supply_equipment adds one",
         ),
         (!demand.iter().any(works), "load yet: add_demand_component connects one"),
         (

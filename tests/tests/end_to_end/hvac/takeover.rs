@@ -1,0 +1,266 @@
+//! Taking zones away from their systems.
+
+use std::collections::BTreeSet;
+
+use bem_document::Document;
+use bem_hvac::takeover::design_outdoor_air;
+
+use super::shared::*;
+use crate::fixtures::*;
+use crate::sdk_oracle::{campus, reports};
+
+fn remove(client: &mut Client, zones: &[impl AsRef<str>]) -> Value {
+    let names: Vec<_> = zones.iter().map(AsRef::as_ref).collect();
+    client.ok("remove_hvac_system", json!({ "thermal_zone_names": names }))
+}
+
+fn add_system(client: &mut Client, number: u8, zones: &[String]) -> Value {
+    client.ok("add_baseline_system", json!({ "system_type": number, "thermal_zone_names": zones }))
+}
+
+fn update(client: &mut Client, model: &Document, type_name: &str, fields: Value) {
+    let name = model.first(type_name).unwrap().handle();
+    client.ok("update_object", json!({ "object_type": type_name, "name": name, "fields": fields }));
+}
+
+fn outdoor_air(model: &Document) -> Vec<f64> {
+    design_outdoor_air(model, &model.of_type("OS:ThermalZone").map(|it| it.id).collect::<Vec<_>>())
+}
+
+/// The outdoor air that the engine sized all loops and units for, in m3/s.
+fn sized_outdoor_air(client: &mut Client) -> f64 {
+    let run = design_days(client);
+    let sql = rusqlite::Connection::open(run_file(&run, "run/eplusout.sql")).unwrap();
+    let query = "SELECT TOTAL(Value) FROM ComponentSizes WHERE Description IN \
+                 ('Minimum Outdoor Air Flow Rate', \
+                  'Design Size Outdoor Air Flow Rate During Cooling Operation')";
+    sql.query_row(query, [], |row| row.get(0)).unwrap()
+}
+
+#[track_caller]
+fn assert_same_flow(found: f64, expected: f64) {
+    assert!((found / expected - 1.0).abs() < 0.005, "{found} m3/s is not {expected}");
+}
+
+#[test]
+fn what_other_zones_use_stays_and_what_none_uses_goes() {
+    let site = Site::embedded();
+    let mut client = opened(&site, "campus.osm", campus());
+    let before = closed(&site, &mut client);
+    let counts = |model: &Document| {
+        ["AirLoopHVAC", "PlantLoop", "Coil:Heating:Water"]
+            .map(|it| model.count(&format!("OS:{it}")))
+    };
+    assert_eq!(counts(&before), [1, 3, 5]);
+
+    remove(&mut client, &["Zone 1", "Zone 3"]);
+    assert_eq!(counts(&closed(&site, &mut client)), [1, 3, 3]);
+    design_days(&mut client);
+    // The fan coil still needs all three plants.
+    let last = remove(&mut client, &["Zone 2"]);
+    assert_eq!(last["removed_objects"]["OS:AirLoopHVAC"], 1);
+    assert_eq!(last["design_outdoor_air_m3s"]["after"], 0.0);
+    assert_eq!(counts(&closed(&site, &mut client)), [0, 3, 1]);
+    client.ok(
+        "remove_zone_equipment",
+        json!({ "zone_name": "Zone 4", "equipment_name": "Fan Coil" }),
+    );
+    let after = closed(&site, &mut client);
+    assert_eq!(counts(&after), [0, 0, 0]);
+    assert_eq!(names_of(&after, "OS:Fan"), ["Exhaust"]);
+    let chillers_curves = before.first("OS:Chiller:Electric:EIR").unwrap().targets();
+    let curves: Vec<_> =
+        chillers_curves.iter().filter(|(_, it)| it.type_name().contains("Curve")).collect();
+    assert!(
+        curves.len() == 3 && curves.iter().all(|(_, it)| after.by_handle(&it.handle()).is_none())
+    );
+    assert_eq!(names_of(&after, "OS:Thermostat"), names_of(&before, "OS:Thermostat"));
+    reports(&site, &[json!({ "file": "current.osm" })]);
+
+    let all =
+        client.ok("remove_all_zone_equipment", json!({ "zone_names": r#"["Zone 4", "Zone 1"]"# }));
+    assert_eq!(all["details"][0], json!({ "zone": "Zone 4", "count": 1, "removed": ["Exhaust"] }));
+    assert_eq!(closed(&site, &mut client).count("OS:Node"), 4);
+}
+
+#[test]
+fn trying_one_system_after_another_leaves_nothing_behind() {
+    let site = Site::embedded();
+    let (mut client, zones) = bare_office(&site);
+    let types = |model: &Document| -> BTreeSet<_> {
+        let is_stock =
+            |name: &str| name.contains("ScheduleTypeLimits") || name.contains("Schedule:Constant");
+        model
+            .types()
+            .filter(|(name, _)| !is_stock(name))
+            .map(|(name, count)| (name.to_owned(), count))
+            .collect()
+    };
+    add_system(&mut client, 1, &zones);
+    let first = types(&closed(&site, &mut client));
+    for number in [7, 4, 8, 9, 5, 1] {
+        add_system(&mut client, number, &zones);
+    }
+    assert_eq!(types(&closed(&site, &mut client)), first);
+}
+
+#[test]
+fn the_engine_sizes_the_same_outdoor_air_before_and_after() {
+    let site = Site::embedded();
+    let (mut client, zones) = bare_office(&site);
+    client.ok("add_air_loop", json!({ "name": "Old", "thermal_zone_names": zones }));
+    let model = closed(&site, &mut client);
+    // 20 cfm for each person, who has 200 ft2 of the 5,000 m2.
+    let asked = 20.0 * 0.000_471_947 * 5000.0 / (200.0 * 0.092_903_04);
+    assert_same_flow(outdoor_air(&model).iter().sum(), asked);
+    assert_same_flow(sized_outdoor_air(&mut client), asked);
+
+    // The old system's designer chose to bring more than the spaces ask for.
+    update(&mut client, &model, "OS:Sizing:System", json!({ "design_outdoor_air_flow_rate": 4 }));
+    assert_same_flow(sized_outdoor_air(&mut client), 4.0);
+    let partly = add_system(&mut client, 1, &zones[..2]);
+    assert_mentions(&partly, &["The spaces now ask for that much"]);
+    assert_same_flow(sized_outdoor_air(&mut client), 4.0);
+    add_system(&mut client, 3, &zones);
+    assert_same_flow(outdoor_air(&closed(&site, &mut client)).iter().sum(), 4.0);
+    assert_same_flow(sized_outdoor_air(&mut client), 4.0);
+}
+
+#[test]
+fn a_dedicated_outdoor_air_system_stays_and_is_not_doubled() {
+    let site = Site::embedded();
+    let (mut client, zones) = bare_office(&site);
+    let doas = json!({ "thermal_zone_names": zones, "zone_equipment_type": "ChilledBeams" });
+    client.ok("add_doas_system", doas);
+    let before = outdoor_air(&closed(&site, &mut client));
+    add_system(&mut client, 2, &zones[..2]);
+    add_system(&mut client, 6, &zones[2..]);
+    let model = closed(&site, &mut client);
+    assert_eq!(model.count("OS:AirLoopHVAC"), 2);
+    assert!(!model.types().any(|(name, _)| name.ends_with("Beam")));
+    assert_eq!(outdoor_air(&model), before);
+    assert_same_flow(sized_outdoor_air(&mut client), before.iter().sum());
+
+    client.ok("remove_hvac_system", json!({ "keep_doas": true }));
+    assert_eq!(outdoor_air(&closed(&site, &mut client)), before);
+    let all = client.ok("remove_hvac_system", json!({}));
+    assert_mentions(&all["warnings"], &["and 4 more had outdoor air"]);
+    assert_eq!(closed(&site, &mut client).count("OS:Node"), zones.len());
+}
+
+#[test]
+fn a_loop_whose_control_zone_leaves_follows_another() {
+    let site = Site::embedded();
+    let (mut client, zones) = bare_office(&site);
+    client.ok("set_ideal_air_loads", json!({}));
+    client.ok("add_air_loop", json!({ "name": "AHU", "thermal_zone_names": zones[..3] }));
+    let followed = |client: &mut Client| {
+        let model = closed(&site, client);
+        let manager = model.first("OS:SetpointManager:SingleZone:Reheat").unwrap();
+        manager.target("control_zone_name").unwrap().name().unwrap().into_owned()
+    };
+    assert_eq!(followed(&mut client), zones[0]);
+    assert_mentions(&remove(&mut client, &zones[..1])["warnings"], &["now follows", &zones[1]]);
+    assert_eq!(followed(&mut client), zones[1]);
+    remove(&mut client, &zones[3..4]);
+    let model = closed(&site, &mut client);
+    let ideal = model
+        .of_type("OS:ThermalZone")
+        .filter(|it| it.get("use_ideal_air_loads").unwrap() == "Yes");
+    assert_eq!(ideal.map(|it| it.name().unwrap()).collect::<Vec<_>>(), [&*zones[4]]);
+}
+
+#[test]
+fn a_program_goes_with_the_equipment_that_it_drives() {
+    let site = Site::embedded();
+    let mut client = opened(&site, "campus.osm", campus());
+    let mut add = |kind: &str, name: &str, fields: Value| {
+        let object_type = format!("OS:EnergyManagementSystem:{kind}");
+        client.ok(
+            "add_object",
+            json!({ "object_type": object_type, "name": name, "fields": fields }),
+        );
+    };
+    for (name, fan) in [("Push", "Supply Fan"), ("Pull", "Exhaust")] {
+        let fields = json!({
+            "actuated_component_name": fan, "actuated_component_type": "Fan",
+            "actuated_component_control_type": "Fan Pressure Rise",
+        });
+        add("Actuator", name, fields);
+        add(
+            "Program",
+            &format!("Set{name}"),
+            json!({ "program_line_1": format!("SET {name} = 100") }),
+        );
+    }
+    client.ok("remove_hvac_system", json!({}));
+    let mut left = names_of(&closed(&site, &mut client), "OS:EnergyManagementSystem");
+    left.sort();
+    assert_eq!(left, ["Pull", "SetPull"]);
+}
+
+#[test]
+#[cfg_attr(not(corpus), ignore = "needs the corpus")]
+fn real_models_keep_their_outdoor_air_and_their_hot_water() {
+    let models = [
+        "EdgeCaseModel",
+        "LargeOffice04",
+        "SEB4_baseboard",
+        "SystemD_baseline",
+        "baseline_sys03",
+        "baseline_sys07",
+        "doas",
+        "heatpump_plantloop_eir",
+        "ideal_loads_w_plenums",
+        "lowtemprad_constflow",
+        "pnnl_sample",
+        "vrf",
+    ];
+    let site = Site::embedded();
+    for name in models {
+        let bytes = std::fs::read(corpus(&format!("osm/{name}.osm"))).unwrap();
+        let mut client = opened(&site, &format!("{name}.osm"), bytes);
+        let before = current(&site, &mut client);
+        let (known, had) = (faults(&before), outdoor_air(&before));
+        let zones = names_of(&before, "OS:ThermalZone");
+        let served: Vec<_> = (before.of_type("OS:ThermalZone"))
+            .filter(|zone| !bem_hvac::topology::turns(*zone).is_empty())
+            .map(|zone| zone.name().unwrap().into_owned())
+            .collect();
+        let check = |client: &mut Client| {
+            let model = current(&site, client);
+            let new: Vec<_> = faults(&model).into_iter().filter(|it| !known.contains(it)).collect();
+            assert_eq!(new, [""; 0], "{name}");
+            for family in ["OS:WaterUse", "OS:WaterHeater:Mixed", "OS:Fan:ZoneExhaust"] {
+                assert_eq!(names_of(&model, family), names_of(&before, family), "{name}");
+            }
+            model
+        };
+        for half in [0, 1] {
+            let some: Vec<_> = served.iter().skip(half).step_by(2).cloned().collect();
+            if !some.is_empty() {
+                add_system(&mut client, [2, 7][half], &some);
+                let now = outdoor_air(&check(&mut client));
+                for ((zone, had), has) in zones.iter().zip(&had).zip(now) {
+                    assert!(has >= had * 0.99, "{name}: {zone} had {had} m3/s and has {has}");
+                }
+            }
+        }
+        client.ok("remove_hvac_system", json!({}));
+        let bare = check(&mut client);
+        let gone = [
+            "AirLoopHVAC",
+            "AirTerminal",
+            "AirConditioner",
+            "Coil",
+            "Chiller",
+            "Boiler",
+            "HeatPump",
+            "Controller",
+        ];
+        for family in gone {
+            assert_eq!(names_of(&bare, &format!("OS:{family}")), [""; 0], "{name}");
+        }
+        assert_eq!(bare.count("OS:PlantLoop"), bare.count("OS:WaterHeater:Mixed"), "{name}");
+    }
+}
