@@ -115,7 +115,9 @@ impl Field {
     /// Whether it may point at objects of this type.
     pub fn admits(&self, target: &ObjectType) -> bool {
         let has = |list: &String| target.lists.iter().any(|own| own.eq_ignore_ascii_case(list));
-        self.refers_to.iter().any(has)
+        // The SDK's word for any type. A zone's equipment list has it too, but takes no such liberty.
+        let takes_any = self.refers_to == ["AllObjects"] && !self.key.contains("zone");
+        takes_any || self.refers_to.iter().any(has)
     }
 
     /// The choice that a word means, in the schema's spelling.
