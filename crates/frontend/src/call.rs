@@ -1,6 +1,6 @@
 //! One call of one tool: who makes it, and how it reports its progress.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
@@ -52,6 +52,8 @@ pub struct Call {
     /// Fires when the caller leaves or the server stops. Only waits heed it: work that has begun is
     /// finished.
     pub abandoned: CancellationToken,
+    /// A PNG that goes beside the reply, for a host to show.
+    pub picture: Arc<OnceLock<Vec<u8>>>,
     progress: watch::Sender<Progress>,
 }
 
@@ -70,6 +72,7 @@ impl Call {
                 workspace,
                 tool: "",
                 model: None,
+                picture: Arc::default(),
                 progress,
             },
             updates,
@@ -92,6 +95,10 @@ impl Call {
     pub fn report(&self, percent: f64, message: String) {
         let new = Progress { percent, message };
         self.progress.send_if_modified(|old| std::mem::replace(old, new.clone()) != new);
+    }
+
+    pub fn show_picture(&self, png: Vec<u8>) {
+        _ = self.picture.set(png);
     }
 
     pub fn report_install(&self, step: bem_engines::Progress) {

@@ -1,6 +1,7 @@
 //! Where surfaces are.
 //!
 //! ```text
+//! placed            shades, partitions and simple openings
 //! contacts, shell   which surfaces lie back to back; whether a room's surfaces close
 //! overlaps, boxes   which rooms reach into each other; which things are near
 //! clip, divide      outlines cut by each other, and into simple parts
@@ -13,18 +14,20 @@ pub(crate) mod clip;
 mod contacts;
 pub(crate) mod divide;
 mod overlaps;
+mod placed;
 mod plane;
 mod polygon;
 pub(crate) mod ring;
 mod shell;
 
-use bem_document::{Format, Object, number};
+use bem_document::{Document, Format, Object, number};
 
 pub(crate) use self::boxes::Bounds;
 pub(crate) use self::contacts::{Face, contacts};
 pub(crate) use self::overlaps::overlaps;
-pub(crate) use self::plane::Plane;
-pub use self::polygon::{COMPASS, Point, Polygon};
+pub use self::placed::{PARTITIONS, SHADES, outlines};
+pub use self::plane::Plane;
+pub use self::polygon::{COMPASS, Point, Polygon, dot};
 pub(crate) use self::polygon::{distance, enclosed_volume};
 pub(crate) use self::shell::shell;
 use crate::patterns::says;
@@ -43,16 +46,23 @@ pub(crate) struct Frame {
 impl Frame {
     const WORLD: Self = Self { degrees: 0.0, origin: [0.0; 3] };
 
-    /// That of an OSM's space or of an IDF's zone, within its building.
-    fn of(place: Object) -> Self {
-        let building = place.document.first("Building").or(place.document.first("OS:Building"));
-        let north = building.and_then(|building| building.number("north_axis")).unwrap_or(0.0);
+    fn of_building(model: &Document) -> Self {
+        let building = model.first("Building").or(model.first("OS:Building"));
+        let north = building.and_then(|building| building.number("north_axis"));
+        Self { degrees: north.unwrap_or(0.0), ..Self::WORLD }
+    }
+
+    /// That of a space, a zone or a group of shades, within whatever holds it.
+    fn own(place: Object) -> Self {
         let value = |field| place.number(field).unwrap_or(0.0);
         let origin = ["x_origin", "y_origin", "z_origin"].map(value);
-        Self {
-            degrees: north + value("direction_of_relative_north"),
-            origin: Self { degrees: north, ..Self::WORLD }.place(origin),
-        }
+        Self { degrees: value("direction_of_relative_north"), origin }
+    }
+
+    /// That of an OSM's space or of an IDF's zone, within its building.
+    fn of(place: Object) -> Self {
+        let (building, own) = (Self::of_building(place.document), Self::own(place));
+        Self { degrees: building.degrees + own.degrees, origin: building.place(own.origin) }
     }
 
     /// The one that the vertices of a surface or an opening are given in.
@@ -78,6 +88,11 @@ impl Frame {
         let ((sin, cos), [east, north, up]) = (self.degrees.to_radians().sin_cos(), self.origin);
         [east + x * cos + y * sin, north - x * sin + y * cos, up + z]
     }
+}
+
+/// A point of the world, relative to an OSM's space or an IDF's zone.
+pub fn relative_to(place: Object, point: Point) -> Point {
+    Frame::of(place).local(point)
 }
 
 fn has_rule(surface: Object, field: &str, word: &str) -> bool {

@@ -18,7 +18,7 @@ pub(super) fn minus(a: Point, b: Point) -> Point {
     array::from_fn(|i| a[i] - b[i])
 }
 
-pub(super) fn dot(a: Point, b: Point) -> f64 {
+pub fn dot(a: Point, b: Point) -> f64 {
     a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
 }
 

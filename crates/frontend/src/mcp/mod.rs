@@ -7,12 +7,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use axum::http::request::Parts;
+use base64::prelude::{BASE64_STANDARD, Engine};
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, CancelTaskParams, CreateTaskResult,
-    GetTaskParams, GetTaskResult, Implementation, ListResourceTemplatesResult, ListResourcesResult,
-    ListToolsResult, MetaObject, PaginatedRequestParams, ProgressNotificationParam,
-    ReadResourceRequestParams, ReadResourceResponse, ReadResourceResult, ServerCapabilities,
-    ServerConfig, Tool, ToolAnnotations, UpdateTaskParams,
+    CallToolRequestParams, CallToolResponse, CallToolResult, CancelTaskParams, ContentBlock,
+    CreateTaskResult, GetTaskParams, GetTaskResult, Implementation, ListResourceTemplatesResult,
+    ListResourcesResult, ListToolsResult, MetaObject, PaginatedRequestParams,
+    ProgressNotificationParam, ReadResourceRequestParams, ReadResourceResponse, ReadResourceResult,
+    ServerCapabilities, ServerConfig, Tool, ToolAnnotations, UpdateTaskParams,
 };
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
@@ -108,6 +109,7 @@ impl ServerHandler for Server {
     ) -> Result<CallToolResponse, ErrorData> {
         let caller = self.caller(&context)?;
         let (call, updates) = Call::new(self.app.clone(), caller.clone());
+        let picture = call.picture.clone();
         let abandon = call.abandoned.clone().drop_guard();
         let heed_cancellation = async {
             context.ct.cancelled().await;
@@ -126,7 +128,12 @@ impl ServerHandler for Server {
             Some(id) => {
                 CallToolResponse::Task(CreateTaskResult::new(tasks::get(&caller, id).await?.task))
             }
-            None => tool_result(reply).into(),
+            None => {
+                let mut result = tool_result(reply);
+                let png = picture.get().map(|png| BASE64_STANDARD.encode(png));
+                result.content.extend(png.map(|png| ContentBlock::image(png, "image/png")));
+                result.into()
+            }
         })
     }
 

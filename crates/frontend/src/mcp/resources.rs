@@ -5,19 +5,29 @@ use rmcp::ErrorData;
 use rmcp::model::{Resource, ResourceContents, ResourceTemplate};
 
 use crate::call::Call;
-use crate::tools::{FILE_MANAGER, Lookup};
+use crate::failure::{Failure, Result};
+use crate::tools::views::{self, APPS, VIEWS};
+use crate::tools::{FILE_MANAGER, Lookup, RunLookup};
 
 const PAGE_TYPE: &str = "text/html;profile=mcp-app";
 const JSON_TYPE: &str = "application/json";
+const RESULTS: &str = "idfkit://simulation/results";
+const PEAK_LOADS: &str = "idfkit://simulation/peak-loads";
+const TABLES: &str = "idfkit://simulation/report";
 
 pub fn fixed() -> Vec<Resource> {
     [
         (FILE_MANAGER, "file_manager", PAGE_TYPE),
         ("idfkit://model/summary", "model_summary", JSON_TYPE),
+        (RESULTS, "simulation_results", JSON_TYPE),
+        (PEAK_LOADS, "peak_loads", JSON_TYPE),
         ("idfkit://migration/report", "migration_report", JSON_TYPE),
+        (TABLES, "simulation_report", JSON_TYPE),
     ]
+    .into_iter()
+    .chain(APPS.map(|(uri, name)| (uri, name, PAGE_TYPE)))
     .map(|(uri, name, media_type)| Resource::new(uri, name).with_mime_type(media_type))
-    .into()
+    .collect()
 }
 
 pub fn templates() -> Vec<ResourceTemplate> {
@@ -26,6 +36,7 @@ pub fn templates() -> Vec<ResourceTemplate> {
         ("idfkit://model/references/{name}", "object_references"),
         ("idfkit://schema/{object_type}", "object_schema"),
         ("idfkit://docs/{object_type}", "documentation_urls"),
+        ("bem://views/{id}", "view_data"),
     ]
     .map(|(uri, name)| ResourceTemplate::new(uri, name).with_mime_type(JSON_TYPE))
     .into()
@@ -36,15 +47,38 @@ pub async fn read(uri: &str, call: &Call) -> Result<ResourceContents, ErrorData>
         return Ok(ResourceContents::text(include_str!("file_manager.html"), uri)
             .with_mime_type(PAGE_TYPE));
     }
+    if let Some(found) = of_views(uri, call).await {
+        let failed = |failure: Failure| ErrorData::resource_not_found(failure.message, None);
+        let media_type = if uri.starts_with("ui:") { PAGE_TYPE } else { JSON_TYPE };
+        return Ok(ResourceContents::text(found.map_err(failed)?, uri).with_mime_type(media_type));
+    }
     let unknown = || {
         ErrorData::resource_not_found(
             "resources/list and resources/templates/list show what exists",
             None,
         )
     };
-    let json = lookup(uri).ok_or_else(unknown)?.answer(call).await;
+    let json = match uri {
+        RESULTS => RunLookup::Results.answer(call).await,
+        PEAK_LOADS => RunLookup::PeakLoads.answer(call).await,
+        _ => lookup(uri).ok_or_else(unknown)?.answer(call).await,
+    };
     let json = json.map_err(|failure| ErrorData::resource_not_found(failure.message, None))?;
     Ok(ResourceContents::text(json.to_string(), uri).with_mime_type(JSON_TYPE))
+}
+
+/// An app, a view that it asks for, or the last run's tables.
+async fn of_views(uri: &str, call: &Call) -> Option<Result<String>> {
+    if APPS.iter().any(|(app, _)| *app == uri) {
+        let app =
+            |call: &Call| Ok(bem_views::page("null", &call.app.engines.chart_library(&|_| {})?));
+        return Some(call.blocking(app).await);
+    }
+    if uri == TABLES {
+        return Some(views::run::all_tables(call).await.map(|tables| tables.to_string()));
+    }
+    let id = uri.strip_prefix(VIEWS)?.to_owned();
+    Some(call.blocking(move |call| views::stored_view(call, &id)).await)
 }
 
 fn lookup(uri: &str) -> Option<Lookup> {

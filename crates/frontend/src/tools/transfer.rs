@@ -19,7 +19,7 @@ pub const FILE_MANAGER: &str = "ui://bem/file-manager.html";
 const MAX_PATHS: usize = 20;
 
 /// The link and its expiry. `key` names the link in the reply.
-fn link(call: &Call, grant: Grant, key: &str, name: &Path) -> Result<Value> {
+pub(super) fn link(call: &Call, grant: Grant, key: &str, name: &Path) -> Result<Value> {
     let Some(server_url) = &call.server_url else {
         refuse!(
             "This server runs on your own computer and has no links. Give tools a file's path, and use copy_file to take one out."

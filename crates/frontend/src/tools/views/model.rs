@@ -1,0 +1,151 @@
+//! Views of a model.
+
+use bem_building::integrity;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::publish::{as_a_measure, publish};
+use super::{ColorBy, GEOMETRY_VIEWER, SCHEDULE_VIEWER, VIEWER, Viewpoint};
+use crate::call::Call;
+use crate::failure::Result;
+use crate::tools::{Group, Tool, given, merged, number, page_size};
+use crate::workspace::Access;
+
+/// The checks of integrity that are not about shapes.
+const OTHER_CHECKS: [&str; 3] =
+    ["required_simulation_controls", "orphan_schedules", "hvac_zone_references"];
+const FINDINGS_LISTED: usize = 10;
+
+/// See the building: a picture, and an offline 3D page.
+#[derive(Deserialize, JsonSchema)]
+pub struct ViewModel {
+    /// Mark gaps, overlaps and other faults of the geometry.
+    #[serde(default)]
+    geometry_diagnostics: bool,
+    /// What the colours mean.
+    #[serde(default)]
+    color_by: ColorBy,
+    #[serde(flatten)]
+    viewpoint: Viewpoint,
+}
+
+impl Tool for ViewModel {
+    const NAME: &str = "view_model";
+    const GROUP: Group = Group::Views;
+    const ON_MODEL: bool = true;
+    const PAGE: Option<&str> = Some(GEOMETRY_VIEWER);
+
+    async fn run(self, call: &Call) -> Result<Value> {
+        call.on_model(Access::Read, move |model, call| {
+            let mut findings = self.geometry_diagnostics.then(|| integrity(model.document()));
+            findings
+                .iter_mut()
+                .for_each(|all| all.retain(|it| !OTHER_CHECKS.contains(&it.category)));
+            let look = self.viewpoint.look(self.color_by);
+            let shown = bem_views::geometry(model.document(), &look, findings.as_deref(), None)?;
+            let mut reply = publish(call, shown)?;
+            if let Some(all) = findings {
+                reply["finding_count"] = all.len().into();
+                reply["findings"] =
+                    all.iter().take(FINDINGS_LISTED).map(|it| &*it.message).collect();
+            }
+            let applied = json!({ "geometry_diagnostics": self.geometry_diagnostics.to_string() });
+            Ok(as_a_measure(reply, applied))
+        })
+        .await
+    }
+}
+
+/// As view_model, and list the surfaces with their vertices in world coordinates (m).
+#[derive(Deserialize, JsonSchema)]
+pub struct ViewGeometry {
+    /// What the colours mean.
+    #[serde(default)]
+    color_by: ColorBy,
+    #[serde(flatten)]
+    viewpoint: Viewpoint,
+    /// How many surfaces to list; 0 is all.
+    #[serde(default = "number::<10>")]
+    max_results: usize,
+}
+
+impl Tool for ViewGeometry {
+    const NAME: &str = "view_geometry";
+    const GROUP: Group = Group::Views;
+    const ON_MODEL: bool = true;
+    const PAGE: Option<&str> = Some(GEOMETRY_VIEWER);
+
+    async fn run(self, call: &Call) -> Result<Value> {
+        call.on_model(Access::Read, move |model, call| {
+            let (look, most) = (self.viewpoint.look(self.color_by), page_size(self.max_results));
+            let shown = bem_views::geometry(model.document(), &look, None, Some(most))?;
+            Ok(merged(publish(call, shown)?, json!({ "colorBy": self.color_by })))
+        })
+        .await
+    }
+}
+
+/// See schedules as a year's heat map and as typical days: a picture, and an offline page.
+#[derive(Deserialize, JsonSchema)]
+pub struct ViewSchedules {
+    /// One schedule. Without it, all.
+    name: Option<String>,
+    /// The calendar's year.
+    #[serde(default = "number::<2024>")]
+    #[schemars(range(min = 2000, max = 2100))]
+    year: usize,
+    /// How many hourly values to list for each; 0 is all.
+    #[serde(default = "number::<24>")]
+    max_values: usize,
+}
+
+impl Tool for ViewSchedules {
+    const NAME: &str = "view_schedules";
+    const GROUP: Group = Group::Views;
+    const ON_MODEL: bool = true;
+    const PAGE: Option<&str> = Some(SCHEDULE_VIEWER);
+
+    async fn run(self, call: &Call) -> Result<Value> {
+        call.on_model(Access::Read, move |model, call| {
+            let (name, most) = (given(self.name), page_size(self.max_values));
+            let year = self.year as i16;
+            publish(call, bem_views::schedules(model.document(), name.as_deref(), year, most)?)
+        })
+        .await
+    }
+}
+
+/// See diagrams of the air loops, plant loops and zone equipment: a picture of one, and an offline
+/// page of all.
+#[derive(Deserialize, JsonSchema)]
+pub struct ViewHvac {
+    /// The one to picture, or "Zone equipment".
+    loop_name: Option<String>,
+    /// Show what this run simulated, with its templates expanded.
+    run_id: Option<String>,
+}
+
+impl Tool for ViewHvac {
+    const NAME: &str = "view_hvac";
+    const GROUP: Group = Group::Views;
+    const ON_MODEL: bool = true;
+    const PAGE: Option<&str> = Some(VIEWER);
+
+    async fn run(self, call: &Call) -> Result<Value> {
+        let name = given(self.loop_name);
+        let show = move |model: &bem_document::Document, call: &Call| {
+            publish(call, bem_views::loops(model, name.as_deref())?)
+        };
+        let Some(run_id) = given(self.run_id) else {
+            return call
+                .on_model(Access::Read, move |model, call| show(model.document(), call))
+                .await;
+        };
+        let ended = call.ended_run(Some(run_id)).await?;
+        call.blocking(move |call| {
+            Ok(merged(json!({ "run_id": ended.run.run_id }), show(&ended.model(call)?, call)?))
+        })
+        .await
+    }
+}

@@ -1,0 +1,140 @@
+//! Charts of one run or of several.
+
+use bem_results::{Selection, Step};
+use bem_views::results::{self, Form, Run};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::publish::publish;
+use super::{Dates, VIEWER};
+use crate::call::Call;
+use crate::failure::{Result, refuse};
+use crate::runs::Ended;
+use crate::tools::results::Units;
+use crate::tools::{Group, Tool, given, merged};
+
+const MAX_RUNS: usize = 12;
+
+#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum Kind {
+    Series,
+    HeatMap,
+    Duration,
+    EndUses,
+    Monthly,
+    PeakLoads,
+    Comparison,
+}
+
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum Aggregate {
+    Hour,
+    Day,
+    Month,
+}
+
+/// Chart results: a picture, and an offline page. series, heat_map and duration need variable_name.
+#[derive(Deserialize, JsonSchema)]
+pub struct PlotResults {
+    /// Without it, series, comparison or end_uses, as the arguments suggest.
+    kind: Option<Kind>,
+    /// Without it, the last run.
+    run_id: Option<String>,
+    /// Several runs, the baseline first.
+    run_ids: Option<Vec<String>>,
+    /// A variable or a meter; * stands for any text.
+    variable_name: Option<String>,
+    /// A zone or other object. Without it, all.
+    key_value: Option<String>,
+    /// Sum amounts and average the rest over this.
+    aggregate: Option<Aggregate>,
+    #[serde(flatten)]
+    dates: Dates,
+    /// Of the axes.
+    #[serde(default)]
+    units: Units,
+}
+
+impl Tool for PlotResults {
+    const NAME: &str = "plot_results";
+    const GROUP: Group = Group::Views;
+    const PAGE: Option<&str> = Some(VIEWER);
+
+    async fn run(mut self, call: &Call) -> Result<Value> {
+        let mut ids: Vec<_> = given(self.run_id.take()).into_iter().collect();
+        let more = self.run_ids.take().into_iter().flatten();
+        ids.extend(more.filter(|id| !ids.contains(id)).collect::<Vec<_>>());
+        if ids.len() > MAX_RUNS {
+            refuse!("A chart holds at most {MAX_RUNS} runs. Give fewer run_ids.");
+        }
+        let mut runs = vec![call.ended_run(ids.first().cloned()).await?];
+        for id in ids.into_iter().skip(1) {
+            runs.push(call.ended_run(Some(id)).await?);
+        }
+        call.blocking(move |call| self.plot(call, &runs)).await
+    }
+}
+
+impl PlotResults {
+    fn plot(self, call: &Call, ended: &[Ended]) -> Result<Value> {
+        let files = ended.iter().map(Ended::sql).collect::<Result<Vec<_>>>()?;
+        let names: Vec<_> = ended.iter().map(|one| label(one, ended)).collect();
+        let runs: Vec<_> = names.iter().zip(&files).map(|(name, sql)| Run { name, sql }).collect();
+        let (variable, system) = (given(self.variable_name), self.units.system());
+        let kind = self.kind.unwrap_or(match (&variable, runs.len()) {
+            (Some(_), _) => Kind::Series,
+            (None, 1) => Kind::EndUses,
+            (None, _) => Kind::Comparison,
+        });
+        let span = self.dates.span()?;
+        let is_narrowed = span != Default::default() || self.aggregate.is_some();
+        let shown = match (kind, variable, &runs[..]) {
+            (Kind::Series | Kind::HeatMap | Kind::Duration, Some(name), _) => {
+                let form = match kind {
+                    Kind::HeatMap => Form::HeatMap,
+                    Kind::Duration => Form::Duration,
+                    _ => Form::Lines,
+                };
+                let step = self.aggregate.map(|step| match step {
+                    Aggregate::Hour => Step::Hour,
+                    Aggregate::Day => Step::Day,
+                    Aggregate::Month => Step::Month,
+                });
+                let selection =
+                    Selection { name, key: given(self.key_value), frequency: None, span };
+                results::series(&runs, &selection, form, step, system)
+            }
+            (Kind::Series | Kind::HeatMap | Kind::Duration, None, _) => {
+                refuse!("That kind needs a variable_name. list_output_variables shows them.")
+            }
+            (_, variable, _) if variable.is_some() || is_narrowed => refuse!(
+                "That kind is of whole runs, and takes no variable_name, aggregate, dates or environment. Leave them out, or plot a meter as a series."
+            ),
+            (Kind::Comparison, _, [_]) => refuse!("A comparison needs two or more run_ids."),
+            (Kind::Comparison | Kind::EndUses, _, [_, _, ..]) => results::comparison(&runs, system),
+            (Kind::EndUses, _, [run]) => results::end_uses(*run, system),
+            (Kind::Monthly, _, [run]) => results::months(*run, system),
+            (Kind::PeakLoads, _, [run]) => results::peak_loads(*run, system),
+            _ => refuse!("That kind is of one run. Give a run_id, or use comparison."),
+        };
+        let ids: Vec<_> = ended.iter().map(|one| one.run.run_id).collect();
+        let mut reply = merged(json!({ "run_id": ids[0], "run_ids": ids }), publish(call, shown?)?);
+        let doubts = ended.iter().zip(&names).flat_map(|(one, name)| {
+            one.warnings().into_iter().take(3).map(move |warning| format!("{name}: {warning}"))
+        });
+        reply["run_warnings"] = doubts.take(MAX_RUNS).collect();
+        Ok(reply)
+    }
+}
+
+/// Its name, with the end of its id if another has that name too.
+fn label(one: &Ended, all: &[Ended]) -> String {
+    let (name, id) = (&one.run.name, one.run.run_id.to_string());
+    match all.iter().filter(|other| other.run.name == *name).count() {
+        1 => name.clone(),
+        _ => format!("{name} ({})", &id[id.len() - 6..]),
+    }
+}

@@ -1,0 +1,167 @@
+//! Views of one run.
+
+use bem_results::{Frequency, Sql};
+use bem_views::Table;
+use bem_views::results::{self, Context, Run, Wanted};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::publish::{as_a_measure, publish};
+use super::{ColorBy, Dates, GEOMETRY_VIEWER, REPORT_VIEWER, VIEWER, Viewpoint};
+use crate::call::Call;
+use crate::failure::{Result, refuse};
+use crate::runs::Ended;
+use crate::tools::results::Units;
+use crate::tools::{Group, Tool};
+use crate::words::{clipped, file_name, timestamp};
+
+const REPLY_BYTES: usize = 7000;
+const RESOURCE_BYTES: usize = 8_000_000;
+const CAUSES_LISTED: usize = 15;
+
+/// See a run's surface or zone variables as colours on the building, over time: a picture, and an
+/// offline 3D page. Design loads and unmet hours need no variables.
+#[derive(Deserialize, JsonSchema)]
+pub struct ViewSimulationData {
+    /// Without it, the last run.
+    #[serde(default)]
+    run_id: String,
+    /// Without them, some that the run has.
+    variable_names: Option<Vec<String>>,
+    /// Used where the run has it.
+    #[serde(default = "timestep")]
+    reporting_frequency: String,
+    #[serde(flatten)]
+    dates: Dates,
+    #[serde(flatten)]
+    viewpoint: Viewpoint,
+    /// Of the values.
+    #[serde(default)]
+    units: Units,
+}
+
+fn timestep() -> String {
+    "Timestep".into()
+}
+
+impl Tool for ViewSimulationData {
+    const NAME: &str = "view_simulation_data";
+    const GROUP: Group = Group::Views;
+    const PAGE: Option<&str> = Some(GEOMETRY_VIEWER);
+
+    async fn run(self, call: &Call) -> Result<Value> {
+        let frequency = Frequency::named(&self.reporting_frequency);
+        if frequency.is_none() && !self.reporting_frequency.trim().is_empty() {
+            refuse!(
+                "reporting_frequency must be Timestep, Hourly, Daily or Monthly, not {:?}.",
+                clipped(&self.reporting_frequency, 80)
+            );
+        }
+        let wanted = Wanted {
+            variables: self.variable_names.unwrap_or_default(),
+            frequency,
+            span: self.dates.span()?,
+            system: self.units.system(),
+            look: self.viewpoint.look(ColorBy::Type),
+        };
+        call.read_run(Some(self.run_id), move |ended, sql, call| {
+            let run = Run { name: &ended.run.name, sql };
+            let shown = results::on_geometry(run, &ended.model(call)?, &wanted)?;
+            let applied = json!({ "reporting_frequency": self.reporting_frequency });
+            Ok(as_a_measure(publish(call, shown)?, applied))
+        })
+        .await
+    }
+}
+
+/// Make an offline page of all the engine's tables, with a search. The reply has the first few;
+/// query_simulation_table reads any.
+#[derive(Deserialize, JsonSchema)]
+pub struct ViewSimulationReport {
+    /// Without it, the last run.
+    run_id: Option<String>,
+}
+
+impl Tool for ViewSimulationReport {
+    const NAME: &str = "view_simulation_report";
+    const GROUP: Group = Group::Views;
+    const PAGE: Option<&str> = Some(REPORT_VIEWER);
+
+    async fn run(self, call: &Call) -> Result<Value> {
+        call.read_run(self.run_id, |ended, sql, call| {
+            publish(call, results::engine_tables(Run { name: &ended.run.name, sql }, REPLY_BYTES)?)
+        })
+        .await
+    }
+}
+
+/// All the tables of the last run, as a resource.
+pub async fn all_tables(call: &Call) -> Result<Value> {
+    call.read_run(None, |ended, sql, _| {
+        Ok(results::engine_tables(Run { name: &ended.run.name, sql }, RESOURCE_BYTES)?.facts)
+    })
+    .await
+}
+
+/// Make a run's full report with charts, to send or print: energy, demand, comfort, loads, envelope,
+/// HVAC and quality checks, as one offline page.
+#[derive(Deserialize, JsonSchema)]
+pub struct GenerateResultsReport {
+    /// Without it, the last run.
+    #[serde(default)]
+    run_id: String,
+    /// Of all figures.
+    #[serde(default = "Units::ip")]
+    units: Units,
+}
+
+impl Tool for GenerateResultsReport {
+    const NAME: &str = "generate_results_report";
+    const GROUP: Group = Group::Views;
+    const PAGE: Option<&str> = Some(VIEWER);
+
+    async fn run(self, call: &Call) -> Result<Value> {
+        call.read_run(Some(self.run_id), move |ended, sql, call| {
+            let context = Context {
+                model: &ended.model(call)?,
+                system: self.units.system(),
+                warnings: ended.warnings().into_iter().cloned().collect(),
+                checks: checks(call, ended, sql)?,
+                messages: messages(ended)?,
+                provenance: provenance(ended),
+            };
+            let shown = results::report(Run { name: &ended.run.name, sql }, context)?;
+            Ok(as_a_measure(publish(call, shown)?, json!({ "units": self.units })))
+        })
+        .await
+    }
+}
+
+fn checks(_call: &Call, _ended: &Ended, _sql: &Sql) -> Result<Table> {
+    Ok(Table::default())
+}
+
+fn messages(ended: &Ended) -> Result<Table> {
+    let log = ended.error_log()?.unwrap_or_default();
+    let rows = log.causes.iter().take(CAUSES_LISTED).map(|cause| {
+        vec![format!("{:?}", cause.severity), cause.count.to_string(), clipped(&cause.message, 300)]
+    });
+    let title = format!("{}. The gravest and most frequent:", log.tally());
+    Ok(Table::new(&title, &["", "Count", "Message"], rows.collect()))
+}
+
+/// Files go by their names alone, as a client has no use for the server's folders.
+fn provenance(ended: &Ended) -> Vec<(&'static str, String)> {
+    let (run, made) = (&ended.run, &ended.run.provenance);
+    let facts = [
+        ("Model", Some(file_name(made.model.path.as_ref()))),
+        ("Weather file", made.weather.as_ref().map(|it| file_name(it.path.as_ref()))),
+        ("EnergyPlus", Some(made.energyplus.clone())),
+        ("OpenStudio", made.openstudio.clone()),
+        ("bem-mcp", Some(made.bem_mcp.clone())),
+        ("Run", Some(run.run_id.to_string())),
+        ("Submitted", Some(timestamp(run.created_at))),
+    ];
+    facts.into_iter().filter_map(|(label, text)| Some((label, text?))).collect()
+}

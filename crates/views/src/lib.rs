@@ -1,0 +1,32 @@
+//! Pages and pictures of models and results.
+//!
+//! Each view is built as data, from which both a page and a PNG are made.
+//!
+//! ```text
+//! geometry, schedules, loops   the views of a model
+//! results                      those of runs, and the report
+//! page, picture                a view as HTML; a chart, a scene or a diagram as a PNG
+//! view, chart, scene, drawing  what is shown
+//! colours, words               how it is coloured and spelt
+//! ```
+
+pub mod chart;
+pub mod colours;
+mod drawing;
+mod geometry;
+mod loops;
+mod page;
+mod picture;
+pub mod results;
+mod scene;
+mod schedules;
+mod view;
+mod words;
+
+pub use drawing::Drawing;
+pub use geometry::{ColourBy, Look, geometry};
+pub use loops::loops;
+pub use page::page;
+pub use picture::Camera;
+pub use schedules::schedules;
+pub use view::{Block, Figure, Section, Shown, Table, View};
