@@ -61,6 +61,11 @@ impl Template {
         self.is_baseline
     }
 
+    /// The minimums of the same edition.
+    pub fn for_designs(self) -> Self {
+        Self { is_baseline: false, ..self }
+    }
+
     /// How the package's tables for it end.
     pub(crate) fn suffix(self) -> &'static str {
         if self.is_baseline { "_prm" } else { "" }

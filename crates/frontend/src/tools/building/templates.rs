@@ -3,8 +3,11 @@
 use std::path::PathBuf;
 
 use bem_building::whole::Baseline;
-use bem_document::Format;
+use bem_document::{Document, Format};
 use bem_engines::{SDK, SDK_VERSION};
+use bem_hvac::baseline::{self, Naming, Request, System};
+use bem_hvac::equipment::Cooling;
+use bem_hvac::topology::Builder;
 use bem_jobs::spec::SdkRequest;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -81,8 +84,8 @@ impl Tool for CreateExampleOsm {
 }
 
 /// Make a 100 by 50 m office, save it and make it the current model. Each storey has a core and four
-/// perimeter zones, with constructions, loads, schedules and thermostats. It has no HVAC, weather or
-/// design days: change_building_location and set_ideal_air_loads come next.
+/// perimeter zones, with constructions, loads, schedules and thermostats. It has no weather or design
+/// days: change_building_location comes next, and add_baseline_system or set_ideal_air_loads.
 #[derive(Deserialize, JsonSchema)]
 pub struct CreateBaselineOsm {
     /// Names the building, and its folder under examples in the run root. Without it, baseline_model.
@@ -96,7 +99,7 @@ pub struct CreateBaselineOsm {
     /// In m. 0 leaves one zone on each storey.
     #[serde(default = "metres::<3>")]
     perimeter_zone_depth: f64,
-    /// An ASHRAE 90.1 baseline system. None can be built yet, so a value is refused.
+    /// An Appendix G system for all zones, from 01 to 10. See add_baseline_system.
     ashrae_sys_num: Option<String>,
     /// The share of each outer wall that is window, such as 0.4. Without it, no windows.
     wwr: Option<f64>,
@@ -108,17 +111,27 @@ const fn metres<const N: u8>() -> f64 {
     N as f64
 }
 
+/// Returns its assumptions.
+fn add_system(call: &Call, model: &mut Document, system: &'static System) -> Result<Vec<String>> {
+    let request = Request {
+        system,
+        zones: model.of_type("OS:ThermalZone").map(|zone| zone.id).collect(),
+        heating: None,
+        cooling: Cooling::Electricity,
+        economizer: None,
+        naming: Naming::AsTheSdk,
+    };
+    Ok(baseline::add(&mut Builder::new(model)?, &*call.standards()?, request)?.assumptions)
+}
+
 impl Tool for CreateBaselineOsm {
     const NAME: &str = "create_baseline_osm";
     const GROUP: Group = Group::Building;
     const EFFECT: Effect = Effect::Adds;
 
     async fn run(self, call: &Call) -> Result<Value> {
-        if given(self.ashrae_sys_num).is_some() {
-            refuse!(
-                "ashrae_sys_num is not supported yet, and no model was made. Leave it out; set_ideal_air_loads then gives the zones heating and cooling."
-            );
-        }
+        let system = given(self.ashrae_sys_num).map(|it| System::parse("ashrae_sys_num", &it));
+        let system = system.transpose()?;
         let place = Place::new(call, "baseline_model", self.name, self.out_dir)?;
         let baseline = Baseline {
             name: place.name.clone(),
@@ -131,15 +144,19 @@ impl Tool for CreateBaselineOsm {
             let schema = schema(call, Format::Osm, SDK_VERSION)?;
             let mut document = bem_building::new_model(Format::Osm, schema, SDK.version)?;
             baseline.build(&mut document)?;
-            let counts = json!({
+            let assumptions = system.map(|it| add_system(call, &mut document, it)).transpose()?;
+            let mut counts = json!({
                 "building_name": baseline.name,
                 "num_floors": baseline.storeys,
                 "num_spaces": document.count("OS:Space"),
                 "num_zones": document.count("OS:ThermalZone"),
                 "num_surfaces": document.count("OS:Surface"),
-                "has_hvac": document.has_family("OS:AirLoopHVAC"),
+                "has_hvac": system.is_some(),
                 "has_windows": document.count("OS:SubSurface") > 0,
             });
+            if let Some(assumptions) = assumptions {
+                counts["assumptions"] = assumptions.into();
+            }
             let osm = document.to_bytes().map_err(unreadable("The model"))?;
             Ok((Loaded::save_new(call, &osm, &place.file)?, merged(place.reply(), counts)))
         };
