@@ -7,8 +7,13 @@ use crate::fixtures::*;
 use crate::stations::{chicago_archive, downloading};
 
 /// `docs/compatibility.md` says why these differ.
-const OTHER_DEFAULTS: [&str; 3] =
-    ["copy_file.destination", "save_model.output_format", "load_osm_model.version_translate"];
+const OTHER_DEFAULTS: [&str; 5] = [
+    "add_baseline_system.economizer",
+    "add_baseline_system.heating_fuel",
+    "copy_file.destination",
+    "save_model.output_format",
+    "load_osm_model.version_translate",
+];
 /// Whose reply is not one of ours in any way that a shape could show.
 const OTHER_REPLIES: [&str; 1] = ["file_manager"];
 
@@ -35,7 +40,7 @@ fn compare(site: &Site, peer: &str, prepare: impl Fn(&str) -> (Client, Value)) -
                 || [json!({}), json!([])].contains(&ours[key]["default"]);
             assert!(is_same || is_excused, "the default of {name}.{key}");
             arguments[key] = match key.as_str() {
-                "run_id" if parameter["required"] == true => client
+                "run_id" if parameter["required"] == true && examples.get(key).is_none() => client
                     .simulate(json!({ "osm_path": "box.osm", "epw_path": CHICAGO }))["run_id"]
                     .take(),
                 _ => examples.get(key).unwrap_or(&parameter["default"]).clone(),
@@ -63,11 +68,17 @@ fn with_openstudio_mcp() {
     site.write("office.osm", two_zone_osm());
     site.write("flow.osw", json!({ "seed_file": "box.osm", "steps": [] }).to_string());
     let compared = compare(&site, "openstudio-mcp", |tool| {
+        if let Some(prepared) = crate::results::examples(&site, tool) {
+            return prepared;
+        }
         if let Some(prepared) = crate::hvac::properties::examples(&site, tool) {
             return prepared;
         }
         let mut client = site.client();
         if let Some(examples) = crate::hvac::editing::examples(tool, &mut client, &site) {
+            return (client, examples);
+        }
+        if let Some(examples) = crate::hvac::baseline::examples(tool, &mut client) {
             return (client, examples);
         }
         if let Some(examples) = crate::geometry::examples(tool, &mut client) {
@@ -99,7 +110,7 @@ fn with_openstudio_mcp() {
         }
         (client, examples)
     });
-    assert_eq!(compared, 105);
+    assert_eq!(compared, 112);
 }
 
 #[test]
@@ -107,6 +118,9 @@ fn with_openstudio_mcp() {
 fn with_idfkit_mcp() {
     let (site, _server) = downloading(site(), vec![(200, chicago_archive())]);
     let compared = compare(&site, "idfkit-mcp", |tool| {
+        if let Some(prepared) = crate::results::examples(&site, tool) {
+            return prepared;
+        }
         let spare = "Schedule:Constant, Spare, , 1;\nOutput:Variable, *, Nothing, Sometimes;";
         let client = opened(
             &site,
@@ -130,11 +144,11 @@ fn with_idfkit_mcp() {
         };
         (client, and(examples, own))
     });
-    assert_eq!(compared, 30);
+    assert_eq!(compared, 36);
 }
 
 /// The first place where a value lacks the shape.
-fn mismatch(value: &Value, shape: &Value, place: &str) -> Option<String> {
+pub fn mismatch(value: &Value, shape: &Value, place: &str) -> Option<String> {
     let unlike = || Some(format!("{place} is {value}, not {shape}"));
     match (shape, value) {
         (Value::Object(keys), _) if keys.contains_key("$or") => list(&shape["$or"])

@@ -11,6 +11,7 @@ const NODE_FIELDS: &str = "setpoint_node_or_nodelist_name plant_loop_supply_outl
 const TEMPERATURES: Patterns = Patterns(
     "*imum_supply_air_temperature *_setpoint_temperature *_temperature_setpoint setpoint_at_*",
 );
+const MIXED_AIR: Patterns = Patterns("SetpointManager:MixedAir");
 const HUMIDITIES: Patterns = Patterns("*_setpoint_humidity_ratio setpoint_at_*");
 /// What a manager goes by, where its type says. The first that fits decides.
 const BASES: [(&str, &str); 14] = [
@@ -19,7 +20,7 @@ const BASES: [(&str, &str); 14] = [
     ("*:Coldest", "by the coldest zone"),
     ("*:OutdoorAirReset", "by the outdoor temperature"),
     ("*:OutdoorAirPretreat", "as the mixed air needs"),
-    ("*:MixedAir", "the reference node's, less the fan's heat"),
+    ("*:MixedAir", "less the fan's heat"),
     ("SetpointManager:MultiZone:*Humidity*", "by the zones' humidistats"),
     ("*:MultiZone:*", "by the zones' average load"),
     ("*:SingleZone:*", "as the control zone needs"),
@@ -35,7 +36,8 @@ pub struct Setpoint<'a> {
     pub manager: Object<'a>,
     /// Such as `Temperature` or `MinimumHumidityRatio`.
     pub variable: String,
-    /// The lowest and the highest value that it can set, where it states them.
+    /// The lowest and the highest value that it can set, where it states them. Those of a
+    /// mixed air manager are its reference node's.
     pub range: Option<[f64; 2]>,
 }
 
@@ -62,7 +64,9 @@ impl<'a> Setpoint<'a> {
 
     /// Its value, if that never changes.
     pub fn fixed(&self) -> Option<f64> {
-        self.range.filter(|[low, high]| low == high).map(|[low, _]| low)
+        self.range
+            .filter(|[low, high]| low == high && !MIXED_AIR.has(self.manager))
+            .map(|[it, _]| it)
     }
 
     /// Such as `12.8 C`, or `12.8 to 15.6 C, by the warmest zone`.
@@ -72,9 +76,13 @@ impl<'a> Setpoint<'a> {
         if let Some(value) = self.fixed() {
             return format!("{} {}", short(value), self.unit());
         }
-        let in_words =
-            |[low, high]: [f64; 2]| format!("{} to {} {}", short(low), short(high), self.unit());
-        let words: Vec<_> = self.range.map(in_words).into_iter().chain(self.basis()).collect();
+        let in_words = |[low, high]: [f64; 2]| match low == high {
+            true => format!("{} {}", short(low), self.unit()),
+            false => format!("{} to {} {}", short(low), short(high), self.unit()),
+        };
+        let unknown = MIXED_AIR.has(self.manager).then(|| "the reference node's".into());
+        let words: Vec<_> =
+            self.range.map(in_words).or(unknown).into_iter().chain(self.basis()).collect();
         words.join(", ")
     }
 
@@ -135,16 +143,19 @@ pub(super) struct Setpoints<'a>(HashMap<String, Vec<Setpoint<'a>>>);
 
 impl<'a> Setpoints<'a> {
     pub fn new(model: &'a Document) -> Self {
-        let mut all = HashMap::<_, Vec<_>>::default();
-        for manager in Patterns("SetpointManager:*").objects(model) {
-            let setpoint = Setpoint::of(manager);
-            let nodes: Vec<_> = match model.format() {
-                Format::Osm => (positions(manager, NODE_FIELDS))
-                    .filter_map(|at| Some(manager.target_at(at)?.handle().to_ascii_lowercase()))
-                    .collect(),
-                Format::Idf | Format::EpJson => listed::nodes_in(manager, NODE_FIELDS),
-            };
-            nodes.into_iter().for_each(|node| all.entry(node).or_default().push(setpoint.clone()));
+        let mut all = HashMap::<String, Vec<Setpoint>>::default();
+        let mut managers: Vec<_> = Patterns("SetpointManager:*").objects(model).collect();
+        managers.sort_by_key(|it| MIXED_AIR.has(*it));
+        for manager in managers {
+            let mut setpoint = Setpoint::of(manager);
+            if MIXED_AIR.has(manager) {
+                let nodes = node_keys(manager, "reference_setpoint_node_name");
+                let mut held = nodes.iter().filter_map(|it| all.get(it)).flatten();
+                setpoint.range = held.find(|it| it.unit() == "C").and_then(|it| it.range);
+            }
+            for node in node_keys(manager, NODE_FIELDS) {
+                all.entry(node).or_default().push(setpoint.clone());
+            }
         }
         Self(all)
     }
@@ -153,5 +164,13 @@ impl<'a> Setpoints<'a> {
         let key = object.map_or(name.into(), Object::handle).to_ascii_lowercase();
         let setpoints = self.0.get(&key).cloned().unwrap_or_default();
         Step::Node(Node { name: name.into(), object, setpoints })
+    }
+}
+
+fn node_keys(manager: Object, fields: &'static str) -> Vec<String> {
+    let handle = |at| Some(manager.target_at(at)?.handle().to_ascii_lowercase());
+    match manager.document.format() {
+        Format::Osm => positions(manager, fields).filter_map(handle).collect(),
+        Format::Idf | Format::EpJson => listed::nodes_in(manager, fields),
     }
 }

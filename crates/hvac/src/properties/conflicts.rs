@@ -59,6 +59,17 @@ pub fn check(object: Object, set: &Fields) -> Result<(), Rejected> {
     if [RATED_POWER, RATED_FLOW, PRESSURE].into_iter().any(is_set) {
         check_power(object)?;
     }
+    // The engine works out the coil's UA from its capacity only while it sizes the flow.
+    if let [Some((_, is_new)), Some((_, is_too))] =
+        ["rated_capacity_w", "max_water_flow_rate_m3s"].map(stated)
+        && (is_new || is_too || is_set("performance_input_method"))
+        && says(object, "performance_input_method", "NominalCapacity")
+    {
+        reject!(
+            "A water coil takes rated_capacity_w or max_water_flow_rate_m3s, and the engine sizes the \
+             other. Give one of them as Autosize."
+        );
+    }
     if Patterns("SetpointManager:Scheduled*").has(object) {
         check_schedules(object)?;
     }

@@ -8,7 +8,8 @@ use serde_json::{Value as Json, json};
 
 use super::controls::{ECONOMIZER_TYPE, SETPOINT};
 use super::equipment::{FAN_EFFICIENCY, POWER_METHOD, PRESSURE, RATED_FLOW, RATED_POWER};
-use super::property::{AUTOSIZE, Property, field_of, is_automatic};
+use super::properties;
+use super::property::{AUTOSIZE, Method, Property, field_of, is_automatic};
 use crate::layout::Setpoint;
 
 const MOTOR: &str = "motor_efficiency";
@@ -109,13 +110,28 @@ impl<'a> Edit<'a> {
                 }
                 None => method.into_iter().for_each(|(it, _)| self.also(it.fields, it.choice)),
             }
-            for fields in property.frees {
-                if self.old_number(fields).is_some() {
-                    self.also(fields, AUTOSIZE);
-                }
+            self.free(property);
+        }
+        // A method that is chosen puts its amount to work just the same.
+        for property in properties(self.object) {
+            let is_chosen = |method: Method| {
+                let field = field_of(self.object, method.fields);
+                field.and_then(|it| given.get(&it.key)).is_some_and(|it| it == method.choice)
+            };
+            if property.method.is_some_and(is_chosen) && self.old_number(property.fields).is_some()
+            {
+                self.free(property);
             }
         }
         Ok(())
+    }
+
+    fn free(&mut self, property: &Property) {
+        for fields in property.frees {
+            if self.old_number(fields).is_some() {
+                self.also(fields, AUTOSIZE);
+            }
+        }
     }
 
     /// The new value over the old one; 1 if it stays, and `None` if either is no number.

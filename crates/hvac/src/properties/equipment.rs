@@ -68,7 +68,7 @@ const FIRED_COIL: &[Property] = &[
 const HOT_WATER_COIL: &[Property] = &[
     property("rated_capacity_w", "rated_capacity", WATTS)
         .under("performance_input_method", "NominalCapacity")
-        .freeing(&[UA]),
+        .freeing(&[UA, "maximum_water_flow_rate"]),
     property("max_water_flow_rate_m3s", "maximum_water_flow_rate", FLOW),
     property("ua_w_per_k", UA, CONDUCTANCE).under("performance_input_method", BY_UA),
     plain("performance_input_method", Kind::Choice),

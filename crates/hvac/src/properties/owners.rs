@@ -28,8 +28,7 @@ pub const PLANT_LOOP: (&str, &str) = ("Plant loop", "PlantLoop CondenserLoop");
 pub const ZONE: (&str, &str) = ("Thermal zone", "Zone ThermalZone");
 
 pub const TEMPLATES: &str = "HVACTemplate objects become loops and equipment only when a run \
-     expands them. list_objects and update_object work on them; load_model on a run's run/in.idf shows \
-     what they become.";
+     expands them. list_objects, get_object_fields and update_object work on them as they are.";
 
 fn or_templates(model: &Document, Rejected(refusal): Rejected) -> Rejected {
     match model.has_family("HVACTemplate:") {

@@ -96,7 +96,8 @@ impl Property {
 
     pub fn is_of(&self, object: Object) -> bool {
         match self.key {
-            SETPOINT => Patterns("SetpointManager:Scheduled").has(object),
+            // An outdoor air reset's schedule holds no setpoints: it chooses between two rules.
+            SETPOINT | "schedule" => Patterns("SetpointManager:Scheduled").has(object),
             _ => field_of(object, self.fields).is_some(),
         }
     }

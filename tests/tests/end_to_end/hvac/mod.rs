@@ -1,6 +1,8 @@
 //! Loops, systems and their equipment.
 
+pub mod baseline;
 pub mod editing;
+mod efficiencies;
 pub mod properties;
 mod random_edits;
 mod reading;
