@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::{Cause, ErrorLog, Severity, Summary};
 
 /// ASHRAE 90.1 Appendix G allows this many.
-const MAX_UNMET_HOURS: f64 = 300.0;
+pub const MAX_UNMET_HOURS: f64 = 300.0;
 /// About two for each ten-minute step of a year: something is wrong nearly all the time.
 const MANY_WARNINGS: u64 = 100_000;
 const CAUSES_SHOWN: usize = 5;

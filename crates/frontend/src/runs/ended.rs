@@ -1,7 +1,7 @@
 //! A run that has ended, as the tools that read its results need it.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use bem_document::{Document, Format, MAX_MODEL_BYTES};
 use bem_engines::{DEFAULT_ENERGYPLUS, SDK_VERSION};
@@ -115,13 +115,21 @@ impl Ended {
 
     fn document(&self, call: &Call, format: Format) -> Result<Option<Document>> {
         let path = self.folder.join(layout::OUTPUTS).join(format!("in.{}", format.extension()));
-        let (subject, Ok(about)) = (format!("The model {}", shown(&path)), path.metadata()) else {
+        Self::document_at(call, &path, format)
+    }
+
+    pub(super) fn document_at(
+        call: &Call,
+        path: &Path,
+        format: Format,
+    ) -> Result<Option<Document>> {
+        let (subject, Ok(about)) = (format!("The model {}", shown(path)), path.metadata()) else {
             return Ok(None);
         };
         if about.len() > MAX_MODEL_BYTES {
             refuse!("{subject} is too large to read.");
         }
-        let bytes = fs::read(&path)?;
+        let bytes = fs::read(path)?;
         let version = match format {
             Format::Osm => SDK_VERSION,
             _ => stated_version(&subject, &bytes, format)?.unwrap_or(DEFAULT_ENERGYPLUS.release()),

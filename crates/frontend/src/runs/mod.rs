@@ -11,6 +11,8 @@ pub mod layout;
 mod logs;
 mod record;
 mod retention;
+mod review;
+pub mod sizing;
 mod submit;
 mod workflow;
 
@@ -29,6 +31,7 @@ pub use self::ended::Ended;
 pub use self::logs::{Stream, Window};
 pub use self::record::{Course, Headline, OpenModel, Run, Status};
 pub use self::retention::Removal;
+pub use self::review::{Review, review};
 pub use self::submit::Options;
 use crate::audit;
 use crate::call::Call;

@@ -138,7 +138,7 @@ impl Runs {
     }
 }
 
-fn seed_name(source: &Path) -> String {
+pub(super) fn seed_name(source: &Path) -> String {
     plain_name(&source.with_extension(Format::of(source).map_or("", Format::extension)))
 }
 

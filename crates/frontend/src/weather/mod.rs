@@ -8,7 +8,7 @@ use bem_weather::Stations;
 
 pub use self::archive::{Downloaded, FOLDER, fetch};
 pub use self::files::SiteFiles;
-pub use self::relocation::Relocation;
+pub use self::relocation::{Relocation, look_up_zone};
 use crate::call::Call;
 use crate::failure::Result;
 

@@ -156,7 +156,7 @@ impl Relocation {
 
 /// The letter rests on a year's rain, which most EPWs have only in part or not at all. So that
 /// comes from the nearest station that has been classed.
-fn look_up_zone(call: &Call, files: &SiteFiles) -> Result<(ClimateZone, String)> {
+pub fn look_up_zone(call: &Call, files: &SiteFiles) -> Result<(ClimateZone, String)> {
     if let Some(zone) = files.stat.as_ref().and_then(|(_, stat)| stat.climate_zone) {
         return Ok((zone, "the STAT file".into()));
     }

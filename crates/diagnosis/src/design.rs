@@ -1,0 +1,103 @@
+//! Where a system runs otherwise than it was sized. The checks and the unmet hours both ask.
+
+use std::fmt;
+
+use bem_building::patterns::{Patterns, says};
+use bem_document::Object;
+use bem_hvac::layout::{AirLoop, PlantLoop, Role, Setpoint};
+use bem_results::SizedComponent;
+
+use crate::qa::extremes;
+
+pub const MAX_DRIFT_K: f64 = 3.0;
+/// The engine's own size already has the sizing factors in it.
+pub const MIN_SIZE_RATIO: f64 = 0.8;
+
+/// A capacity or a flow that the model states.
+pub struct StatedSize<'a> {
+    pub description: &'a str,
+    pub units: &'a str,
+    pub stated: f64,
+    /// What autosizing would have given.
+    pub needed: Option<f64>,
+}
+
+pub fn stated_sizes(component: &SizedComponent) -> impl Iterator<Item = StatedSize<'_>> {
+    let stated = component.values.iter().filter(|it| ["W", "m3/s"].contains(&it.units.as_str()));
+    stated.filter_map(|it| {
+        let description = it.description.strip_prefix("User-Specified ")?;
+        let is_its_design = |text: &str| text.strip_prefix("Design Size ") == Some(description);
+        let needed = component.values.iter().find(|it| is_its_design(&it.description));
+        let needed = needed.map(|it| it.value).filter(|it| *it > 0.0);
+        let is_a_limit = Patterns("*Minimum* *Outdoor* *Power* *No*")
+            .matches(&description.replace("Nominal", ""));
+        (!is_a_limit).then_some(StatedSize {
+            description,
+            units: &it.units,
+            stated: it.value,
+            needed,
+        })
+    })
+}
+
+impl fmt::Display for StatedSize<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let (Self { units, stated, .. }, digits) = (self, if self.units == "W" { 0 } else { 5 });
+        write!(f, "{} is {stated:.digits$} {units}", self.description.to_lowercase())?;
+        self.needed.map_or(Ok(()), |needed| write!(f, ", where sizing gives {needed:.digits$}"))
+    }
+}
+
+/// A loop's design temperature, and the nearest that its setpoint comes to it.
+pub struct Supply<'a> {
+    pub owner: Object<'a>,
+    pub manager: Object<'a>,
+    pub is_heating: bool,
+    pub design_c: f64,
+    pub setpoint_c: f64,
+}
+
+impl<'a> Supply<'a> {
+    fn new(
+        owner: Object<'a>,
+        setpoints: &[Setpoint<'a>],
+        is_heating: bool,
+        design_c: f64,
+    ) -> Option<Self> {
+        let setpoint = setpoints.iter().find(|it| it.variable == "Temperature")?;
+        let setpoint_c = extremes(setpoint.range?)?[usize::from(is_heating)];
+        Some(Self { owner, manager: setpoint.manager, is_heating, design_c, setpoint_c })
+    }
+
+    pub fn shortfall_k(&self) -> f64 {
+        (self.design_c - self.setpoint_c) * if self.is_heating { 1.0 } else { -1.0 }
+    }
+}
+
+/// It reads on from the loop's name.
+impl fmt::Display for Supply<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let side = if self.is_heating { "above" } else { "below" };
+        write!(
+            f,
+            "is sized for {:.1} C, and its setpoint is never {side} {:.1} C",
+            self.design_c, self.setpoint_c
+        )
+    }
+}
+
+pub fn plant_supply<'a>(plant: &PlantLoop<'a>) -> Option<Supply<'a>> {
+    let sizing = plant.sizing()?;
+    let is_heating = says(sizing, "loop_type", "Heating");
+    let design_c = sizing.number("design_loop_exit_temperature")?;
+    (is_heating || says(sizing, "loop_type", "Cooling"))
+        .then(|| Supply::new(plant.object, plant.setpoints(), is_heating, design_c))?
+}
+
+/// In cooling. A loop's heating temperature is often left to its terminals.
+pub fn air_supply<'a>(air: &AirLoop<'a>) -> Option<Supply<'a>> {
+    let mut parts = air.supply.components().into_iter().flat_map(|it| it.with_parts());
+    parts.find(|it| it.role == Role::CoolingCoil)?;
+    let design_c = air.sizing()?.number("central_cooling_design_supply_air_temperature")?;
+    Supply::new(air.object, &air.supply.nodes().last()?.setpoints, false, design_c)
+}

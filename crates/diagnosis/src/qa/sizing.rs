@@ -1,0 +1,85 @@
+//! Whether equipment is sized for the building, and then run as it was sized.
+
+use bem_results::{SizedComponent, Sizing};
+
+use super::{Audit, SCREEN, Tally, Unmade};
+use crate::design::{self, MAX_DRIFT_K, MIN_SIZE_RATIO};
+use crate::models::name_of;
+
+const MAX_SIZE_RATIO: f64 = 2.0;
+/// Of the whole conditioned floor.
+const LOADS_W_M2: [(&str, [f64; 2]); 2] = [("cooling", [5.0, 250.0]), ("heating", [0.0, 250.0])];
+const MIN_SUPPLY_DIFFERENCE_K: f64 = 4.0;
+
+pub(super) fn capacity(audit: &Audit, tally: &mut Tally) -> Result<(), Unmade> {
+    let limits = format!(
+        "design loads up to 250 W/m2, and cooling from 5; stated sizes {MIN_SIZE_RATIO} to {MAX_SIZE_RATIO} times the engine's"
+    );
+    tally.limits(limits, SCREEN);
+    let (sizing, area) = (Sizing::read(audit.sql)?, audit.summary.conditioned_area_m2);
+    if sizing.cooling.is_empty() && sizing.heating.is_empty() || area <= 0.0 {
+        return Err("the run sized no zone; switch sizing on with set_simulation_control".into());
+    }
+    let mut facts = Vec::new();
+    for ((mode, [least, most]), zones) in
+        LOADS_W_M2.into_iter().zip([&sizing.cooling, &sizing.heating])
+    {
+        let load = zones.iter().fold(0.0, |sum, it| sum + it.design_w) / area;
+        facts.push(format!("{mode} {load:.0} W/m2"));
+        tally.expect((least..=most).contains(&load), || {
+            format!("The {mode} load is {load:.0} W/m2")
+        });
+    }
+    tally.facts = format!("The zones' sensible design loads add up to {}.", facts.join(" and "));
+    for component in SizedComponent::read_all(audit.sql)? {
+        for size in design::stated_sizes(&component) {
+            match size.needed {
+                Some(needed) => tally.expect(
+                    (MIN_SIZE_RATIO..=MAX_SIZE_RATIO).contains(&(size.stated / needed)),
+                    || format!("{}: {size}", audit.name(&component.name)),
+                ),
+                None => tally.leave_out("stated sizes for which the engine worked out none"),
+            }
+        }
+    }
+    Ok(())
+}
+
+pub(super) fn temperatures(audit: &Audit, tally: &mut Tally) -> Result<(), Unmade> {
+    let limits = format!(
+        "setpoints reach to within {MAX_DRIFT_K} K of the design temperature; design supply air is {MIN_SUPPLY_DIFFERENCE_K} K or more from the thermostat"
+    );
+    tally.limits(limits, SCREEN);
+    let air = audit.layout.air_loops.iter().filter_map(design::air_supply);
+    for supply in air.chain(audit.layout.plant_loops.iter().filter_map(design::plant_supply)) {
+        tally.expect(supply.shortfall_k() <= MAX_DRIFT_K, || {
+            format!("{} {supply}", audit.name(&name_of(supply.owner)))
+        });
+    }
+    for (mode, sign) in [("Cooling", -1.0), ("Heating", 1.0)] {
+        let table = audit.sql.table("HVACSizingSummary", &format!("Zone Sensible {mode}"))?;
+        let field = format!("zone_{}_design_supply_air_temperature", mode.to_lowercase());
+        for row in table.objects().filter(|row| row.number("User Design Load") > Some(0.0)) {
+            let zone = audit.model.named(&row.name).find(|it| it.is("Zone"));
+            let sizing = zone.and_then(bem_hvac::layout::sizing_of).filter(|sizing| {
+                !bem_building::patterns::says(
+                    *sizing,
+                    &format!("{field}_input_method"),
+                    "TemperatureDifference",
+                )
+            });
+            let supply = sizing.and_then(|sizing| sizing.number(&field));
+            if let Some((supply, room)) =
+                supply.zip(row.number("Thermostat Setpoint Temperature at Peak Load"))
+            {
+                tally.expect((supply - room) * sign >= MIN_SUPPLY_DIFFERENCE_K, || {
+                    format!(
+                        "{} is sized with air at {supply:.1} C for a thermostat at {room:.1} C",
+                        audit.name(&row.name)
+                    )
+                });
+            }
+        }
+    }
+    Ok(())
+}
