@@ -2,6 +2,7 @@
 //! benchmark. Anything unexpected is a panic.
 
 mod client;
+pub mod engine_tables;
 pub mod official;
 pub mod oracle;
 mod programs;

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde_json::{Value, json};
 
-use crate::{Site, corpus};
+use crate::{Client, Site, corpus, engine_tables};
 
 const ENERGY_TOLERANCE: f64 = 1e-4;
 const HOURS_TOLERANCE: f64 = 0.1;
@@ -49,7 +49,19 @@ impl Case {
         );
         let metrics = client.about("extract_summary_metrics", &run)["metrics"].take();
         let end_uses = client.about("extract_end_use_breakdown", &run);
-        self.expectations.iter().map(|expected| compare(expected, &metrics, &end_uses)).collect()
+        let published =
+            self.expectations.iter().map(|expected| compare(expected, &metrics, &end_uses));
+        published.chain([with_its_own_tables(&mut client, &run)]).collect()
+    }
+}
+
+fn with_its_own_tables(client: &mut Client, run: &Value) -> Comparison {
+    let engine_tables::Agreement { compared, differences } = engine_tables::compare(client, run);
+    let first = differences.first().map(|first| format!(" ({first})")).unwrap_or_default();
+    Comparison {
+        quantity: format!("of {compared} cells, unlike eplustbl.htm{first}"),
+        measured: differences.len() as f64,
+        range: (0.0, 0.0),
     }
 }
 

@@ -4,10 +4,12 @@
 //! sql, index     the results file, and what is derived from it to read it quickly
 //! tables, units  its tabular reports, cell by cell
 //! reports        what those tables mean: energy, zones, envelope, sizing, peaks
+//! comparison     the figures by which runs are compared, with cost and carbon
 //! series         its variables and meters over time
 //! error_log      the engine's messages, which `verdict` weighs
 //! ```
 
+mod comparison;
 mod error_log;
 mod index;
 mod reports;
@@ -17,9 +19,10 @@ mod tables;
 pub mod units;
 mod verdict;
 
+pub use comparison::{Figures, Rates, change};
 pub use error_log::{Cause, ErrorLog, Severity};
 pub use reports::*;
 pub use series::*;
 pub use sql::{Sql, SqlError};
 pub use tables::{Cell, Heading, Row, Table};
-pub use verdict::{Rating, Verdict};
+pub use verdict::{MAX_UNMET_HOURS, Rating, Verdict};

@@ -135,8 +135,8 @@ pub fn shown(si_unit: &str, system: System) -> Conversion<'_> {
 /// and water is in gallons.
 pub fn shown_for<'a>(name: &str, si_unit: &'a str, system: System) -> Conversion<'a> {
     let says = |words: &[&str]| words.iter().any(|word| name.contains(word));
-    let is_electricity = says(&["Electricity", "Electric Power"]);
-    let is_water = says(&["Water", "Pump", "Plant", "Loop Flow"]) && !says(&["Air "]);
+    let is_electricity = says(&["Electricity", "Electric Power", "Power Consumption"]);
+    let is_water = says(&["Water", "Pump", "Plant", "Loop Flow"]) && !says(&["Air ", "Airflow"]);
     let (unit, factor) = match si_unit {
         _ if system == System::Si => (si_unit, 1.0),
         "J" if is_electricity => ("kWh", KWH_PER_GJ / 1e9),

@@ -2,6 +2,8 @@
 
 use bem_document::{Document, Error, ObjectId};
 
+use crate::{Needs, Period};
+
 /// Unlike a request for a meter, these give no warning if the model lacks the fuel.
 const MONTHLY_REPORTS: [&str; 8] = [
     "EnergyConsumptionElectricityNaturalGasMonthly",
@@ -25,6 +27,7 @@ pub fn request_outputs(model: &mut Document) -> Result<(), Error> {
     for report in MONTHLY_REPORTS {
         request_report(model, id, report)?;
     }
+    request_zone_loads(model)?;
     // It lists what else could be requested.
     if model.first("Output:VariableDictionary").is_none() {
         let dictionary = model.add("Output:VariableDictionary")?;
@@ -55,6 +58,26 @@ fn keep_sql_in_si(model: &mut Document, sqlite: ObjectId) -> Result<(), Error> {
         model.set(sqlite, "unit_conversion_for_tabular_data", "None")?;
     }
     Ok(())
+}
+
+/// The engine's own table of these meters adds the design days to the year.
+fn request_zone_loads(model: &mut Document) -> Result<(), Error> {
+    const NAME: &str = "ZoneLoadsMonthly";
+    // Without weather or zones the engine would warn of it.
+    let has_weather = Needs::of(model, Period::AsSaved).is_ok_and(|needs| needs.runs_on_weather);
+    if !has_weather || model.first("Zone").is_none() || model.named(NAME).next().is_some() {
+        return Ok(());
+    }
+    let table = model.add("Output:Table:Monthly")?;
+    let values = [
+        NAME,
+        "3",
+        "Heating:EnergyTransfer",
+        "SumOrAverage",
+        "Cooling:EnergyTransfer",
+        "SumOrAverage",
+    ];
+    values.iter().enumerate().try_for_each(|(position, value)| model.set_at(table, position, value))
 }
 
 /// A name such as `AllSummaryAndMonthly` covers `AllSummary`.

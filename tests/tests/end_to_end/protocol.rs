@@ -24,9 +24,17 @@ fn the_server_lists_its_tools_without_engines_a_queue_or_a_run_root() {
             "validate_",
             "inspect_",
             "diff_",
+            "query_",
+            "compare_",
+            "analyze_",
+            "diagnose_",
+            "run_qaqc_checks",
             "test_",
             "request_download",
             "file_manager",
+            "view_",
+            "plot_results",
+            "generate_results_report",
         ];
         let writes = !reading.iter().any(|start| tool["name"].as_str().unwrap().starts_with(start));
         assert_eq!(tool["annotations"]["readOnlyHint"], !writes);
@@ -46,7 +54,7 @@ fn a_wrong_call_is_answered_with_what_to_try() {
     let unknown = "0".repeat(32);
     for (tool, arguments, words) in [
         ("run_simulaton", json!({}), &["Unknown tool", "run_simulation"][..]),
-        ("get_run_status", json!({}), &["required", "run_id"]),
+        ("cancel_run", json!({}), &["required", "run_id"]),
         ("get_run_status", json!({ "runid": "x" }), &["Did you mean run_id"]),
         (
             "get_run_status",

@@ -1,9 +1,9 @@
 //! The tools. Each is declared once, as a type: its fields are the arguments, its doc comment the
 //! description. MCP, `bem-mcp call` and the reference page all come from that.
 
-mod arguments;
 mod building;
 mod copy;
+mod diagnosis;
 mod files;
 mod hvac;
 mod measures;
@@ -11,15 +11,18 @@ mod model;
 mod reference;
 mod results;
 mod retention;
+mod retrofits;
 mod runs;
 mod server;
 mod simulate;
 mod transfer;
+pub mod views;
 
 use std::panic::AssertUnwindSafe;
 use std::sync::{LazyLock, OnceLock};
 use std::time::Instant;
 
+use bem_arguments::Signature;
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use schemars::JsonSchema;
@@ -28,6 +31,7 @@ use serde_json::{Map, Value, json};
 
 pub use self::model::Lookup;
 pub use self::reference::markdown;
+pub use self::results::RunLookup;
 pub use self::simulate::{RunSimulation, simulation_reply};
 pub use self::transfer::FILE_MANAGER;
 use crate::audit;
@@ -36,6 +40,7 @@ use crate::failure::{Failure, Result};
 use crate::metrics::METRICS;
 use crate::words::{clipped, did_you_mean, merged, rounded};
 
+const MODEL: &str = "model";
 /// The arguments that the audit log repeats: those that say what a call touched.
 const AUDITED: [&str; 12] = [
     "measure_dir",
@@ -53,7 +58,7 @@ const AUDITED: [&str; 12] = [
 ];
 
 pub static TOOLS: LazyLock<Vec<Declared>> = LazyLock::new(|| {
-    vec![
+    let mut tools = vec![
         declare::<simulate::RunSimulation>(),
         declare::<runs::GetRunStatus>(),
         declare::<runs::GetRunLogs>(),
@@ -63,6 +68,19 @@ pub static TOOLS: LazyLock<Vec<Declared>> = LazyLock::new(|| {
         declare::<results::summary::ExtractSummaryMetrics>(),
         declare::<results::end_uses::ExtractEndUseBreakdown>(),
         declare::<results::errors::ExtractSimulationErrors>(),
+        declare::<results::envelope::ExtractEnvelopeSummary>(),
+        declare::<results::envelope::ExtractZoneSummary>(),
+        declare::<results::sizing::ExtractHvacSizing>(),
+        declare::<results::sizing::ExtractComponentSizing>(),
+        declare::<results::peaks::AnalyzePeakLoads>(),
+        declare::<results::variables::ListOutputVariables>(),
+        declare::<results::series::QueryTimeseries>(),
+        declare::<results::export::ExportTimeseries>(),
+        declare::<results::tables::ListSimulationReports>(),
+        declare::<results::tables::QuerySimulationTable>(),
+        declare::<results::compare::CompareRuns>(),
+        declare::<diagnosis::DiagnoseRun>(),
+        declare::<diagnosis::RunQaqcChecks>(),
         declare::<model::open::LoadModel>(),
         declare::<model::open::LoadOsmModel>(),
         declare::<model::open::NewModel>(),
@@ -149,6 +167,10 @@ pub static TOOLS: LazyLock<Vec<Declared>> = LazyLock::new(|| {
         declare::<building::simulation_settings::SetRunPeriod>(),
         declare::<building::simulation_settings::AddOutputVariable>(),
         declare::<building::simulation_settings::AddOutputMeter>(),
+        declare::<hvac::baseline::ListBaselineSystems>(),
+        declare::<hvac::baseline::GetBaselineSystemInfo>(),
+        declare::<hvac::baseline::AddBaselineSystem>(),
+        declare::<hvac::baseline::ApplyCodeEfficiencies>(),
         declare::<hvac::query::ListAirLoops>(),
         declare::<hvac::query::GetAirLoopDetails>(),
         declare::<hvac::query::ListPlantLoops>(),
@@ -165,6 +187,11 @@ pub static TOOLS: LazyLock<Vec<Declared>> = LazyLock::new(|| {
         declare::<hvac::properties::SetSizingSystemProperties>(),
         declare::<hvac::properties::GetSizingZoneProperties>(),
         declare::<hvac::properties::SetSizingZoneProperties>(),
+        declare::<hvac::decoupled::AddDoasSystem>(),
+        declare::<hvac::decoupled::AddVrfSystem>(),
+        declare::<hvac::decoupled::AddRadiantSystem>(),
+        declare::<hvac::terminals::ReplaceAirTerminals>(),
+        declare::<hvac::terminals::ReplaceZoneTerminal>(),
         declare::<hvac::air_edits::AddAirLoop>(),
         declare::<hvac::air_edits::AddAirLoopSupplyComponent>(),
         declare::<hvac::air_edits::RemoveAirLoopSupplyComponent>(),
@@ -181,6 +208,14 @@ pub static TOOLS: LazyLock<Vec<Declared>> = LazyLock::new(|| {
         declare::<hvac::zone_edits::RemoveAllZoneEquipment>(),
         declare::<hvac::zone_edits::SetZoneEquipmentPriority>(),
         declare::<hvac::zone_edits::RemoveHvacSystem>(),
+        declare::<views::model::ViewModel>(),
+        declare::<views::model::ViewGeometry>(),
+        declare::<views::model::ViewSchedules>(),
+        declare::<views::model::ViewHvac>(),
+        declare::<views::plot::PlotResults>(),
+        declare::<views::run::ViewSimulationData>(),
+        declare::<views::run::ViewSimulationReport>(),
+        declare::<views::run::GenerateResultsReport>(),
         declare::<model::checks::ValidateModel>(),
         declare::<model::checks::CheckModelIntegrity>(),
         declare::<model::zones::GetZoneProperties>(),
@@ -201,6 +236,8 @@ pub static TOOLS: LazyLock<Vec<Declared>> = LazyLock::new(|| {
         declare::<measures::apply::ApplyMeasure>(),
         declare::<measures::workflow::ValidateOsw>(),
         declare::<measures::workflow::RunOsw>(),
+        declare::<retrofits::lists::ListCommonMeasures>(),
+        declare::<retrofits::lists::ListComstockMeasures>(),
         declare::<files::ListFiles>(),
         declare::<files::ReadFile>(),
         declare::<copy::CopyFile>(),
@@ -217,7 +254,10 @@ pub static TOOLS: LazyLock<Vec<Declared>> = LazyLock::new(|| {
         declare::<retention::UnpinRun>(),
         declare::<server::GetServerStatus>(),
         declare::<server::GetVersions>(),
-    ]
+    ];
+    let place = tools.iter().position(|tool| tool.group == Group::Retrofits).unwrap_or_default();
+    tools.splice(place..place, retrofits::tools());
+    tools
 });
 
 pub trait Tool: DeserializeOwned + JsonSchema + Send + 'static {
@@ -280,15 +320,9 @@ pub struct Declared {
     pub reaches_out: bool,
     pub page: Option<&'static str>,
     error_is_code: bool,
-    describe: fn() -> Signature,
+    describe: fn(&str) -> Signature,
     signature: OnceLock<Signature>,
     run: fn(Map<String, Value>, Call) -> BoxFuture<'static, Result<Value>>,
-}
-
-pub struct Signature {
-    pub description: String,
-    /// The JSON Schema of the arguments.
-    pub schema: Map<String, Value>,
 }
 
 fn declare<T: Tool>() -> Declared {
@@ -299,23 +333,30 @@ fn declare<T: Tool>() -> Declared {
         reaches_out: T::REACHES_OUT,
         page: T::PAGE,
         error_is_code: T::ERROR_IS_CODE,
-        describe: arguments::signature::<T>,
+        describe: |_| {
+            if T::ON_MODEL { with_model(Signature::of::<T>()) } else { Signature::of::<T>() }
+        },
         signature: OnceLock::new(),
         run: |mut arguments, mut call| {
-            let model = arguments.remove(arguments::MODEL).filter(|_| T::ON_MODEL);
-            (call.tool, call.model) =
-                (T::NAME, given(model.and_then(|model| model.as_str().map(Into::into))));
+            let model = arguments.remove(MODEL).filter(|_| T::ON_MODEL);
+            call.model = given(model.and_then(|model| model.as_str().map(Into::into)));
             Box::pin(async move { serde_json::from_value::<T>(arguments.into())?.run(&call).await })
         },
     }
 }
 
+fn with_model(signature: Signature) -> Signature {
+    let description = "A model's handle. Without it, the current model.";
+    signature.with(MODEL, json!({ "type": "string", "description": description }))
+}
+
 impl Declared {
     pub fn signature(&self) -> &Signature {
-        self.signature.get_or_init(self.describe)
+        self.signature.get_or_init(|| (self.describe)(self.name))
     }
 
-    async fn run(&'static self, arguments: Map<String, Value>, call: Call) -> Result<Value> {
+    async fn run(&'static self, arguments: Map<String, Value>, mut call: Call) -> Result<Value> {
+        call.tool = self.name;
         // On a task of its own, a call whose caller has left still ends cleanly and is recorded.
         let recorded = tokio::spawn(async move {
             let (began, user) = (Instant::now(), call.user.clone());
@@ -326,8 +367,8 @@ impl Declared {
                 })
                 .collect();
             let work = async {
-                (self.run)(arguments::check(self.name, &self.signature().schema, arguments)?, call)
-                    .await
+                let schema = &self.signature().schema;
+                (self.run)(bem_arguments::check(self.name, schema, arguments)?, call).await
             };
             let result = AssertUnwindSafe(work).catch_unwind().await;
             let result = result.unwrap_or_else(|_| {

@@ -1,5 +1,7 @@
 //! The surfaces that face outdoors or the ground. Areas include multipliers.
 
+use std::collections::BTreeMap;
+
 use crate::{Row, Sql, SqlError, Table};
 
 pub struct EnvelopeTables {
@@ -69,6 +71,55 @@ impl Envelope {
             doors: tables.doors.objects().map(opaque).collect(),
         }
     }
+
+    /// The largest first.
+    pub fn by_construction(&self) -> Vec<ConstructionTotal> {
+        let opaque = [("opaque", &self.opaque), ("door", &self.doors)].into_iter().flat_map(
+            |(kind, all)| {
+                all.iter()
+                    .map(move |one| (kind, &one.construction, one.net_area_m2, one.u_factor, None))
+            },
+        );
+        let windows = self
+            .fenestration
+            .iter()
+            .map(|one| ("window", &one.construction, one.area_m2, one.u_factor, one.shgc));
+        let mut groups = BTreeMap::<_, Vec<_>>::new();
+        for (kind, construction, area, u_factor, shgc) in opaque.chain(windows) {
+            groups.entry((kind, construction)).or_default().push((area, [u_factor, shgc]));
+        }
+        let totals = groups.into_iter().map(|((kind, construction), surfaces)| {
+            let area_m2: f64 = surfaces.iter().map(|(area, _)| area).sum();
+            let [u_factor, shgc] = [0, 1].map(|figure| {
+                let weighted = surfaces.iter().map(|(area, figures)| Some(area * figures[figure]?));
+                Some(weighted.sum::<Option<f64>>()? / area_m2).filter(|mean| mean.is_finite())
+            });
+            ConstructionTotal {
+                kind,
+                construction: construction.clone(),
+                count: surfaces.len(),
+                area_m2,
+                u_factor,
+                shgc,
+            }
+        });
+        let mut totals: Vec<_> = totals.collect();
+        totals.sort_by(|a, b| b.area_m2.total_cmp(&a.area_m2));
+        totals
+    }
+}
+
+/// Its figures are weighted by area.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ConstructionTotal {
+    /// `opaque`, `window` or `door`.
+    pub kind: &'static str,
+    pub construction: String,
+    pub count: usize,
+    /// Net of openings.
+    pub area_m2: f64,
+    pub u_factor: Option<f64>,
+    pub shgc: Option<f64>,
 }
 
 fn opaque(row: &Row) -> Opaque {

@@ -108,6 +108,8 @@ pub struct SizedComponent {
     pub object_type: String,
     pub name: String,
     pub values: Vec<SizedValue>,
+    /// What is no number, such as a plant's sizing option, after its description.
+    pub words: Vec<(String, String)>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -124,28 +126,34 @@ impl SizedComponent {
         if !sql.has("ComponentSizes")? {
             return Ok(Vec::new());
         }
-        let query = "SELECT CompType, CompName, Description, Value, Units FROM ComponentSizes
-            WHERE Value IS NOT NULL ORDER BY ComponentSizesIndex";
-        let values = sql.all(query, "sized values", |row| {
+        // Only newer engines have words here, and they put a number that means nothing beside each.
+        let has_words = sql.connection().column_exists(None, "ComponentSizes", "StrValue")?;
+        let query = format!(
+            "SELECT CompType, CompName, Description, ifnull(Value, 0), Units, {} FROM ComponentSizes ORDER BY ComponentSizesIndex",
+            if has_words { "StrValue" } else { "NULL" }
+        );
+        let values = sql.all(&query, "sized values", |row| {
             let (description, units) = (string(row, 2)?, string(row, 4)?);
-            Ok((
-                string(row, 0)?,
-                string(row, 1)?,
-                SizedValue { description, value: row.get(3)?, units },
-            ))
+            let value = SizedValue { description, value: row.get(3)?, units };
+            Ok((string(row, 0)?, string(row, 1)?, value, string(row, 5)?))
         })?;
         let (mut components, mut places) = (Vec::<Self>::new(), HashMap::default());
         let mut value_places = HashMap::default();
-        for (object_type, name, value) in values {
+        for (object_type, name, value, word) in values {
             let place =
                 *places.entry((object_type, name)).or_insert_with_key(|(object_type, name)| {
                     components.push(Self {
                         object_type: object_type.clone(),
                         name: name.clone(),
                         values: Vec::new(),
+                        words: Vec::new(),
                     });
                     components.len() - 1
                 });
+            if !word.is_empty() {
+                components[place].words.push((value.description, word));
+                continue;
+            }
             // What is sized more than once runs with its last size.
             let values = &mut components[place].values;
             match *value_places.entry((place, value.description.clone())).or_insert(values.len()) {

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use bem_document::{same_letters, text};
+use bem_document::same_letters;
 
 use crate::sql::{Sql, SqlError, integer, once, string};
 
@@ -116,34 +116,5 @@ impl Sql {
             })
         };
         Ok(once(&self.environments, read)?)
-    }
-
-    /// The meters and variables that the model asks for and the engine does not have for it, as
-    /// when a name has changed between versions. The engine only warns of them.
-    pub fn unmatched_requests(&self) -> Result<Vec<String>, SqlError> {
-        const MOST: usize = 1000;
-        let query = "SELECT ErrorMessage FROM Errors
-            WHERE ErrorMessage LIKE 'Output:Meter%invalid%not found%' OR ErrorMessage LIKE '%requested but not generated%'";
-        let mut names = Vec::new();
-        if !self.has("Errors")? {
-            return Ok(names);
-        }
-        self.each(query, [], |row| {
-            let message = text(row.get_ref(0)?.as_bytes().map_err(rusqlite::Error::from)?);
-            let meter = message.split('"').nth(1).filter(|_| message.starts_with("Output:Meter"));
-            let variables = message.split("Key=").skip(1).filter_map(|request| {
-                let (key, rest) = request.split_once(", VarName=")?;
-                let name = rest.split(", Frequency=").next()?.trim();
-                Some(if matches!(key, "" | "*") { name.into() } else { format!("{name} of {key}") })
-            });
-            let found = meter.map(String::from).into_iter().chain(variables);
-            names.extend(
-                found.map(|name| bem_document::clipped(&name, 200)).take(MOST - names.len()),
-            );
-            Ok(())
-        })?;
-        names.sort();
-        names.dedup();
-        Ok(names)
     }
 }

@@ -3,6 +3,7 @@
 mod aggregate;
 mod clock;
 mod dictionary;
+mod export;
 mod readvars;
 mod requestable;
 mod selection;
@@ -11,7 +12,8 @@ mod store;
 
 pub use aggregate::{Statistic, Statistics, Step};
 pub use dictionary::{Environment, Frequency, Variable};
-pub use requestable::Requestable;
+pub use export::{Export, FileFormat};
+pub use requestable::{Requestable, unmatched_requests};
 pub use selection::{Periods, Selection, Span};
 pub use stamp::{Stamp, TIME_CONVENTION};
 pub(crate) use store::Source;
@@ -66,6 +68,18 @@ impl Series {
         self.points.iter_mut().for_each(|point| point.value = conversion.apply(point.value));
         self.units = conversion.unit.into();
         self
+    }
+
+    /// The points of each period that has any. `all` is [`Sql::environments`].
+    pub fn by_environment<'a>(
+        &'a self,
+        all: &'a [Environment],
+    ) -> impl Iterator<Item = (&'a Environment, &'a [Point])> {
+        self.points.chunk_by(|a, b| a.time.environment == b.time.environment).filter_map(|points| {
+            let place =
+                all.binary_search_by_key(&points[0].time.environment, |period| period.index);
+            Some((&all[place.ok()?], points))
+        })
     }
 
     /// A leap year on a weather file of 365 days goes from 28 February to 1 March.

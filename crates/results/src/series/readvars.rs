@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::io::Write;
 
+use super::export::as_text;
 use crate::sql::{Sql, SqlError, string};
 
 /// A row for each moment at which anything is reported. Values that share it share the row.
@@ -27,9 +28,7 @@ impl Sql {
                 other => other.replace(' ', ""),
             };
             let title = format!("{key}{} [{}]({frequency})", string(row, 2)?, string(row, 3)?);
-            // A spreadsheet would take a name that begins so for a formula.
-            let guard = if title.starts_with(['=', '+', '-', '@']) { "'" } else { "" };
-            Ok((row.get::<_, i64>(0)?, format!("{guard}{title}")))
+            Ok((row.get::<_, i64>(0)?, as_text(&title)))
         })?;
         let places: HashMap<_, _> = columns.iter().map(|(index, _)| *index).zip(1..).collect();
         let mut csv = csv::Writer::from_writer(target);

@@ -1,10 +1,11 @@
-//! `eplusout.rdd` and `eplusout.mdd`: all that the engine could report for a model.
+//! What a model could ask the engine to report, and what it asked for in vain.
 
+use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use bem_document::text;
+use bem_document::{clipped, text};
 
 /// Of each file. A hospital's are under 1 MB.
 const MAX_BYTES: u64 = 16 << 20;
@@ -17,14 +18,15 @@ pub struct Requestable {
 }
 
 impl Requestable {
-    /// From the folder of the engine's outputs. Empty if the run has no such files.
+    /// From `eplusout.rdd` and `eplusout.mdd` in the folder `outputs`. Empty if the run has no such files.
     pub fn read_all(outputs: &Path) -> Vec<Self> {
         let mut all = Vec::new();
         for (name, is_meter) in [("eplusout.rdd", false), ("eplusout.mdd", true)] {
-            let mut bytes = Vec::new();
-            _ = File::open(outputs.join(name))
-                .and_then(|file| file.take(MAX_BYTES).read_to_end(&mut bytes));
-            all.extend(text(&bytes).lines().filter_map(|line| Self::parse(line, is_meter)));
+            all.extend(
+                text(&start_of(&outputs.join(name)))
+                    .lines()
+                    .filter_map(|line| Self::parse(line, is_meter)),
+            );
         }
         all
     }
@@ -40,4 +42,30 @@ impl Requestable {
         };
         Some(Self { name: name.trim().into(), units: units.into(), is_meter })
     }
+}
+
+/// The meters and variables that the model asks for and the engine does not have for it, as when a
+/// name has changed between versions. The engine only warns of them.
+pub fn unmatched_requests(outputs: &Path) -> Vec<String> {
+    let name_in = |line: &str| {
+        if let Some((_, meter)) = line.split_once("** Output:Meter") {
+            return meter
+                .split('"')
+                .nth(1)
+                .filter(|_| meter.contains("not found"))
+                .map(String::from);
+        }
+        let (key, rest) = line.split_once("* Key=")?.1.split_once(", VarName=")?;
+        let name = rest.split(", Frequency=").next()?;
+        Some(if key == "*" { name.into() } else { format!("{name} of {key}") })
+    };
+    let messages = start_of(&outputs.join("eplusout.err"));
+    let names: BTreeSet<_> = text(&messages).lines().filter_map(name_in).collect();
+    names.iter().map(|name| clipped(name, 200)).collect()
+}
+
+fn start_of(path: &Path) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    _ = File::open(path).and_then(|file| file.take(MAX_BYTES).read_to_end(&mut bytes));
+    bytes
 }

@@ -52,6 +52,10 @@ impl Stamp {
         moment(self.ends).to_string()
     }
 
+    pub(super) fn moments(&self) -> [DateTime; 2] {
+        [self.begins, self.ends].map(moment)
+    }
+
     /// The start and the end, as if local standard time were UTC.
     pub fn unix_milliseconds(&self) -> [i64; 2] {
         const EPOCH_SECONDS: i64 = 946_684_800;

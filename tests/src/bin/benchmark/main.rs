@@ -4,10 +4,13 @@
 mod buildings;
 mod calls;
 mod cluster;
+mod hvac;
 mod measures;
 mod models;
+mod results;
 mod runs;
 mod start;
+mod views;
 
 use std::process::ExitCode;
 use std::time::Instant;
@@ -30,7 +33,10 @@ enum Part {
     Calls,
     Models,
     Buildings,
+    Hvac,
     Measures,
+    Results,
+    Views,
     Cluster,
     Runs,
 }
@@ -101,8 +107,17 @@ fn main() -> ExitCode {
     if wanted(Part::Buildings) {
         buildings::measure(&mut report);
     }
+    if wanted(Part::Hvac) {
+        hvac::measure(&mut report);
+    }
     if wanted(Part::Measures) {
         measures::measure(&mut report);
+    }
+    if wanted(Part::Results) {
+        results::measure(&mut report);
+    }
+    if wanted(Part::Views) {
+        views::measure(&mut report);
     }
     if wanted(Part::Cluster) {
         cluster::measure(&mut report);

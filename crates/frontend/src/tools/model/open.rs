@@ -303,6 +303,9 @@ impl Tool for ClearSession {
                 false => call.workspace.current(shelf),
             };
             call.workspace.close(shelf, handle.as_deref())?;
+            if call.model.is_none() {
+                call.workspace.set_last_run(shelf, None);
+            }
             if let Some(handle) = &handle {
                 call.app.models.release(&call.user.name, handle);
                 if self.delete {

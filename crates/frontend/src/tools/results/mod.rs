@@ -1,25 +1,68 @@
 //! The results of a finished run.
 
+pub mod compare;
 pub mod end_uses;
+pub mod envelope;
 pub mod errors;
+pub mod export;
+mod listing;
+mod overview;
+pub mod peaks;
+pub mod query;
+pub mod series;
+pub mod sizing;
 pub mod summary;
+pub mod tables;
+pub mod variables;
 
 use bem_results::Simulated;
+use bem_results::units::System;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-#[derive(Clone, Copy, Default, Serialize, Deserialize, JsonSchema)]
+use crate::call::Call;
+use crate::failure::Result;
+
+/// The resources that show the last run.
+#[derive(Clone, Copy)]
+pub enum RunLookup {
+    Results,
+    PeakLoads,
+}
+
+impl RunLookup {
+    pub async fn answer(self, call: &Call) -> Result<Value> {
+        match self {
+            Self::Results => {
+                let ended = call.ended_run(None).await?;
+                call.blocking(move |_| overview::overview(&ended)).await
+            }
+            Self::PeakLoads => {
+                call.read_run(None, |_, sql, _| peaks::reply(sql, listing::Window::default())).await
+            }
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "UPPERCASE")]
-enum Units {
+pub(super) enum Units {
     Ip,
     #[default]
     Si,
 }
 
 impl Units {
-    fn ip() -> Self {
+    pub(super) fn ip() -> Self {
         Self::Ip
+    }
+
+    pub(super) fn system(self) -> System {
+        match self {
+            Self::Ip => System::Ip,
+            Self::Si => System::Si,
+        }
     }
 }
 

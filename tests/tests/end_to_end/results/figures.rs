@@ -15,8 +15,9 @@ fn figures_are_the_same_whatever_units_the_model_asks_for() {
         ("None", "GJ"),
         ("JtoKWH", "kWh"),
         ("JtoMJ", "GJ"),
-        ("InchPound", "kBtu"),
-        ("InchPoundExceptElectricity", "kBtu"),
+        ("InchPound", "GJ"),
+        ("InchPound; Output:SQLite, , InchPound", "kBtu"),
+        ("InchPoundExceptElectricity; Output:SQLite, , InchPoundExceptElectricity", "kBtu"),
     ] {
         let run = client.simulate(model(
             &site,

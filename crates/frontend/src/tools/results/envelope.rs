@@ -1,0 +1,125 @@
+//! The building as the engine understood it.
+
+use bem_results::units::{System, shown, tidy};
+use bem_results::{ConstructionTotal, Envelope, EnvelopeTables, Sql, Zone};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::Units;
+use super::listing::{REPLY_BYTES, Records, Window};
+use crate::call::Call;
+use crate::failure::Result;
+use crate::tools::{Group, Tool};
+use crate::words::merged;
+
+const CONSTRUCTIONS_SHOWN: usize = 30;
+
+/// Get a run's exterior surfaces, windows and doors with U-factors and areas, and totals by
+/// construction.
+#[derive(Deserialize, JsonSchema)]
+pub struct ExtractEnvelopeSummary {
+    /// Without it, the last run.
+    run_id: Option<String>,
+    /// Of the figures.
+    #[serde(default)]
+    units: Units,
+    /// Rows per list; 0 is all.
+    max_results: Option<usize>,
+    /// Rows to skip.
+    #[serde(default)]
+    offset: usize,
+}
+
+impl Tool for ExtractEnvelopeSummary {
+    const NAME: &str = "extract_envelope_summary";
+    const GROUP: Group = Group::Results;
+    const ERROR_IS_CODE: bool = true;
+
+    async fn run(self, call: &Call) -> Result<Value> {
+        let window = Window { max_results: self.max_results, offset: self.offset };
+        call.read_run(self.run_id, move |_, sql, _| envelope(sql, self.units.system(), window))
+            .await
+    }
+}
+
+fn envelope(sql: &Sql, system: System, window: Window) -> Result<Value> {
+    let (tables, mut records) = (EnvelopeTables::read(sql)?, Records::new(system));
+    let totals = Envelope::of(&tables).by_construction();
+    let totals = totals.iter().take(CONSTRUCTIONS_SHOWN).map(|total| construction(total, system));
+    let (mut reply, mut lengths) =
+        (json!({ "by_construction": totals.collect::<Value>() }), Vec::new());
+    for (key, table, bytes) in [
+        ("opaque_exterior", &tables.opaque, REPLY_BYTES * 2 / 5),
+        ("fenestration", &tables.fenestration, REPLY_BYTES * 2 / 5),
+        ("doors", &tables.doors, REPLY_BYTES / 10),
+    ] {
+        let rows: Vec<_> = table.objects().collect();
+        let listed = window.of(rows.len(), bytes, &mut |place| records.record("name", rows[place]));
+        lengths.push((key, rows.len(), listed.len()));
+        reply[key] = listed.into();
+    }
+    let of_totals =
+        json!({ "area": shown("m2", system).unit, "u_factor": shown("W/m2-K", system).unit });
+    let about = json!({
+        "units": merged(records.units(), of_totals),
+        "basis": "Gross, net and multiplied areas include zone multipliers.",
+        "source": "EnvelopeSummary",
+    });
+    Ok(merged(merged(reply, about), window.rest(&lengths)))
+}
+
+fn construction(total: &ConstructionTotal, system: System) -> Value {
+    json!({
+        "construction": total.construction,
+        "kind": total.kind,
+        "count": total.count,
+        "area": tidy(shown("m2", system).apply(total.area_m2)),
+        "u_factor": total.u_factor.map(|u_factor| tidy(shown("W/m2-K", system).apply(u_factor))),
+        "shgc": total.shgc.map(tidy),
+    })
+}
+
+/// Get each zone's area, volume, multiplier, glazing and internal loads, as a run simulated them.
+#[derive(Deserialize, JsonSchema)]
+pub struct ExtractZoneSummary {
+    /// Without it, the last run.
+    run_id: Option<String>,
+    /// Of the figures.
+    #[serde(default)]
+    units: Units,
+    /// Rows per list; 0 is all.
+    max_results: Option<usize>,
+    /// Rows to skip.
+    #[serde(default)]
+    offset: usize,
+}
+
+impl Tool for ExtractZoneSummary {
+    const NAME: &str = "extract_zone_summary";
+    const GROUP: Group = Group::Results;
+    const ERROR_IS_CODE: bool = true;
+
+    async fn run(self, call: &Call) -> Result<Value> {
+        let window = Window { max_results: self.max_results, offset: self.offset };
+        call.read_run(self.run_id, move |_, sql, _| zones(sql, self.units.system(), window)).await
+    }
+}
+
+fn zones(sql: &Sql, system: System, window: Window) -> Result<Value> {
+    let (table, mut records) = (Zone::table(sql)?, Records::new(system));
+    let rows: Vec<_> = table.objects().collect();
+    let zones =
+        window.of(rows.len(), REPLY_BYTES, &mut |place| records.record("zone", rows[place]));
+    let rest = window.rest(&[("zones", rows.len(), zones.len())]);
+    let totals = ["Total", "Conditioned Total"]
+        .map(|name| table.row(name).map(|row| records.record("name", row)));
+    let reply = json!({
+        "zones": zones,
+        "totals": totals,
+        "units": records.units(),
+        "basis": "A zone's figures are without its multiplier; the totals include it.",
+        "source": "InputVerificationandResultsSummary / Zone Summary",
+    });
+    Ok(merged(reply, rest))
+}
