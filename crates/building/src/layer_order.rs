@@ -33,6 +33,16 @@ impl AsBuilt {
         Some(Self { construction: built_of, is_reversed })
     }
 
+    /// The materials, from the far side to the surface's own face. `None` if one is missing.
+    pub fn layers(self, model: &Document) -> Option<Vec<ObjectId>> {
+        let all = layers(model.object(self.construction)).into_iter();
+        let mut ids: Vec<_> = all.map(|layer| Some(layer?.id)).collect::<Option<_>>()?;
+        if self.is_reversed {
+            ids.reverse();
+        }
+        Some(ids)
+    }
+
     /// Makes it the surface's own.
     pub fn give_to(self, model: &mut Document, surface: ObjectId) -> Result<(), Rejected> {
         let id = match self.is_reversed {

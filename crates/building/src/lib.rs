@@ -17,7 +17,7 @@ pub mod contents;
 mod defaults;
 mod edit;
 pub mod geometry;
-mod layer_order;
+pub mod layer_order;
 mod methods;
 pub mod ownership;
 pub mod patterns;
@@ -36,6 +36,7 @@ pub use edit::{Deleted, NotDeleted, Referrer, Removed};
 pub use edit::{
     add, always_on, complete, delete, duplicate, handle, new_model, rename, set, update,
 };
+pub use layer_order::AsBuilt;
 pub use methods::{follow_method, is_in_use};
 pub use spaces::{Space, spaces};
 pub use surfaces::surface_count;

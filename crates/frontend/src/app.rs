@@ -47,6 +47,9 @@ impl App {
         let mut roots = Roots::default();
         let run_root = roots.add(Kind::Runs, settings.worker.stores.run_root())?;
         roots.add(Kind::Inputs, &settings.input_root)?;
+        for library in settings.measure_libraries() {
+            roots.add(Kind::Inputs, library)?;
+        }
         // Desktop hosts start their servers in `/`, which nobody means to share.
         let working = env::current_dir().ok().filter(|path| path.parent().is_some());
         for folder in settings.allowed_roots.iter().chain(&settings.output_dirs).chain(&working) {
@@ -85,7 +88,8 @@ impl App {
         for private in self.fleet.private_folders() {
             roots.add(Kind::Closed, &private)?;
         }
-        for shared in [&self.settings.input_root].into_iter().chain(&self.settings.allowed_roots) {
+        let inputs = [&self.settings.input_root].into_iter().chain(&self.settings.allowed_roots);
+        for shared in inputs.chain(self.settings.measure_libraries()) {
             roots.add(Kind::Inputs, shared)?;
         }
         let user =

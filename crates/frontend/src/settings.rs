@@ -41,6 +41,24 @@ pub struct Settings {
         global = true
     )]
     pub output_dirs: Vec<PathBuf>,
+    /// A folder of measures that list_common_measures lists, and that every user may run
+    #[arg(
+        long,
+        env = "COMMON_MEASURES_DIR",
+        default_value = "/opt/common-measures",
+        value_name = "DIR",
+        global = true
+    )]
+    pub common_measures_dir: PathBuf,
+    /// The same, for list_comstock_measures
+    #[arg(
+        long,
+        env = "COMSTOCK_MEASURES_DIR",
+        default_value = "/opt/comstock-measures",
+        value_name = "DIR",
+        global = true
+    )]
+    pub comstock_measures_dir: PathBuf,
     /// Take up the current model that this name last had [default: none; command-line for `call`]
     #[arg(long, env = "OSMCP_WORKSPACE", value_name = "NAME", global = true)]
     pub workspace: Option<String>,
@@ -82,6 +100,12 @@ pub struct Settings {
     pub records: RecordSettings,
     #[command(flatten)]
     pub worker: bem_worker::Settings,
+}
+
+impl Settings {
+    pub fn measure_libraries(&self) -> [&PathBuf; 2] {
+        [&self.common_measures_dir, &self.comstock_measures_dir]
+    }
 }
 
 /// The last three are one: an HTTP server offers every transport.

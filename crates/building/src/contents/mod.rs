@@ -28,11 +28,13 @@ pub use self::loads::{
     Amount, Leakage, LoadKind, Loads, Room, Totals, add_infiltration, add_load, definition,
     loads_not_reached, place_of, totals,
 };
+pub(crate) use self::schedules::has_stale_design_days;
 pub use self::schedules::{
-    Day, Derivation, Profile, ScheduleKind, WEEKDAYS, When, Year, add_rule, add_schedule,
-    constant_schedule, derive_design_days, refresh_design_days, rules, set_day, set_rule_day,
+    Between, Calendar, Course, Date, Day, Derivation, Hours, Profile, ScheduleKind, Timetable,
+    WEEKDAYS, Week, When, Year, add_rule, add_schedule, check_use, constant_schedule,
+    derive_design_days, has_leap_day, model_year, refresh_design_days, rules, set_day,
+    set_rule_day,
 };
-pub(crate) use self::schedules::{has_leap_day, has_stale_design_days};
 pub use self::sets::{
     add_construction_set, add_schedule_set, assign_set, fill_slot, fill_slots, slots,
 };

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use bem_document::{Document, Format, MAX_MODEL_BYTES};
 use bem_jobs::spec::{SdkJob, Workflow};
+use bem_retrofit::Entry;
 use bem_simulation::{as_the_engines_read, file_references, osm_outline, weather_reference};
 use serde_json::{Map, Value, json};
 
@@ -20,6 +21,8 @@ use crate::staging::{Contents, is_epw};
 use crate::words::{byte_size, clipped, file_name, merged};
 use crate::workspace::{ModelFile, schema, unreadable};
 
+/// The argument that leaves a step out.
+const SKIP: &str = "__SKIP__";
 /// Of all that is held in memory.
 const MAX_BYTES: u64 = 500_000_000;
 
@@ -30,6 +33,8 @@ pub struct Bundle {
     /// Each measure's own folder, with its name here.
     measures: Vec<(PathBuf, String)>,
     steps: Vec<Value>,
+    /// The number, name and arguments of each step that the worker applies itself.
+    built_in: Vec<(usize, &'static str, Map<String, Value>)>,
     /// The steps and arguments whose values are paths here, which the host makes absolute.
     file_arguments: Vec<(usize, String)>,
     /// How the seed named a file, by the name that it has for it here.
@@ -131,6 +136,27 @@ impl Bundle {
         Ok(())
     }
 
+    /// Its arguments are checked here, as that runs no code.
+    pub fn add_built_in(&mut self, entry: &Entry, mut step: Map<String, Value>) -> Result<()> {
+        let mut given =
+            step.get("arguments").and_then(Value::as_object).cloned().unwrap_or_default();
+        given.retain(|_, value| !value.is_null());
+        let mut own = given.clone();
+        let mark = own.remove(SKIP).unwrap_or_default().to_string().to_lowercase();
+        if !["true", "1"].contains(&mark.trim_matches(['"', ' '])) {
+            self.built_in.push((self.steps.len(), entry.name, entry.check(own)?));
+        }
+        // The SDK reads only plain values.
+        for value in given.values_mut().filter(|value| value.is_array() || value.is_object()) {
+            *value = value.to_string().into();
+        }
+        step.remove("result");
+        step.insert("measure_dir_name".into(), entry.name.into());
+        step.insert("arguments".into(), given.into());
+        self.steps.push(step.into());
+        Ok(())
+    }
+
     /// One measure with a caller's arguments.
     pub fn of(call: &Call, measure: Measure, arguments: Map<String, Value>) -> Result<Self> {
         let (mut bundle, step) =
@@ -213,7 +239,7 @@ impl Bundle {
         let name = self.measures.first().map(|(_, name)| name);
         (
             self.files.into_iter().collect(),
-            json!({ "name": name, "file_arguments": self.file_arguments, "written_as": self.written_as }),
+            json!({ "name": name, "file_arguments": self.file_arguments, "written_as": self.written_as, "built_in": self.built_in }),
         )
     }
 }

@@ -1,9 +1,12 @@
 //! Users' measures and workflows, as files. Their code runs only on a worker.
 //!
 //! `bundle` lays out what a worker's host needs, and `osw` fills one from a workflow file.
+//! `library` has the operator's public measures, and `gems` what those lack.
 
 mod bundle;
 pub mod custom;
+pub mod gems;
+pub mod library;
 pub mod osw;
 
 use std::collections::BTreeMap;
@@ -12,6 +15,7 @@ use std::path::{Path, PathBuf};
 use bem_document::text;
 use bem_jobs::spec::SdkRequest;
 pub use bem_measures::authoring::MeasureType;
+use bem_retrofit::{CATALOGUE, Entry};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -47,7 +51,7 @@ pub enum Parts {
 }
 
 impl Measure {
-    /// `given` is a folder, its script, or the name of one of the user's own measures.
+    /// `given` is a folder, its script, or the name of a user's own measure or a library's.
     pub async fn open(call: &Call, given: &str, parts: Parts) -> Result<Self> {
         let given = given.trim().to_owned();
         call.blocking(move |call| {
@@ -103,14 +107,40 @@ impl Measure {
     pub fn stated_type(&self) -> Option<MeasureType> {
         let xml = text(self.sources.get(XML)?);
         let xml = roxmltree::Document::parse(&xml).ok()?;
-        let child = |node: roxmltree::Node, name: &str| {
-            Some(node.children().find(|child| child.has_tag_name(name))?.text()?.trim().to_owned())
-        };
         let mut attributes = xml.descendants().filter(|node| node.has_tag_name("attribute"));
         let stated =
-            attributes.find(|node| child(*node, "name").as_deref() == Some("Measure Type"));
-        serde_json::from_value(child(stated?, "value")?.into()).ok()
+            attributes.find(|node| child_text(*node, "name").as_deref() == Some("Measure Type"));
+        serde_json::from_value(child_text(stated?, "value")?.into()).ok()
     }
+}
+
+fn child_text(node: roxmltree::Node, name: &str) -> Option<String> {
+    Some(node.children().find(|child| child.has_tag_name(name))?.text()?.trim().to_owned())
+}
+
+/// The built-in measure of this name, unless the user has one of their own by it.
+pub async fn built_in(call: &Call, given: &str) -> Result<Option<&'static Entry>> {
+    let given = given.trim().to_owned();
+    let Some(entry) = bem_retrofit::find(&given).filter(|_| !given.contains('/')) else {
+        return Ok(None);
+    };
+    call.blocking(move |call| {
+        let has_a_script = |own: &Confined| SCRIPTS.iter().any(|it| own.path().join(it).is_file());
+        let own = users_folder(call, &call.roots()?, given.as_ref(), true).filter(has_a_script);
+        Ok(own.is_none().then_some(entry))
+    })
+    .await
+}
+
+fn users_folder(call: &Call, roots: &Roots, path: &Path, is_bare: bool) -> Option<Confined> {
+    let places = [
+        Some(path.into()),
+        is_bare.then(|| call.runs().root().join(CUSTOM_MEASURES).join(path)),
+        is_bare.then(|| Path::new("measures").join(path)),
+    ];
+    let mut folders =
+        places.into_iter().flatten().filter_map(|place: PathBuf| roots.confine(&place).ok());
+    folders.find(|folder| folder.path().is_dir())
 }
 
 fn find(call: &Call, roots: &Roots, given: &str) -> Result<Confined> {
@@ -119,15 +149,15 @@ fn find(call: &Call, roots: &Roots, given: &str) -> Result<Confined> {
     let path = path.parent().filter(|_| is_a_file && given.contains('/')).unwrap_or(path);
     let own = call.runs().root().join(CUSTOM_MEASURES);
     let is_bare = !given.contains('/') && !given.is_empty();
-    let places = [
-        Some(path.into()),
-        is_bare.then(|| own.join(path)),
-        is_bare.then(|| Path::new("measures").join(path)),
-    ];
-    let mut folders =
-        places.into_iter().flatten().filter_map(|place: PathBuf| roots.confine(&place).ok());
-    if let Some(found) = folders.find(|folder| folder.path().is_dir()) {
+    if let Some(found) = users_folder(call, roots, path, is_bare) {
         return Ok(found);
+    }
+    if let Some(entry) = bem_retrofit::find(given).filter(|_| is_bare) {
+        refuse!("{} is built in, and has no script. apply_measure applies it.", entry.name);
+    }
+    let public = library::folders(call, roots);
+    if let Some(found) = library::among(&public, given) {
+        return Ok(found.clone());
     }
     let beside = match is_bare {
         true => own,
@@ -141,10 +171,12 @@ fn find(call: &Call, roots: &Roots, given: &str) -> Result<Confined> {
         .confine(&beside)
         .map(|folder| roots.under(&folder, 2, |name| SCRIPTS.contains(&name)).files);
     let others = others.unwrap_or_default();
+    let others = others.iter().filter_map(|script| script.path().parent());
+    let names = others.chain(public.iter().map(Confined::path)).map(file_name);
     Err(Code::NotFound.because(format!(
-        "The measure {:?} was not found.{} Give its folder as measure_dir; list_custom_measures shows your own.",
+        "The measure {:?} was not found.{} Give its folder as measure_dir; list_custom_measures shows your own, and list_common_measures the catalogue.",
         clipped(given, 300),
-        did_you_mean(&file_name(path), others.iter().filter_map(|script| script.path().parent()).map(file_name))
+        did_you_mean(&file_name(path), names.chain(CATALOGUE.iter().map(|entry| entry.name.into())))
     )))
 }
 

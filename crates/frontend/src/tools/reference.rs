@@ -1,8 +1,8 @@
 //! The page `docs/tools.md`.
 
+use bem_arguments::expectation;
 use serde_json::Value;
 
-use super::arguments::expectation;
 use super::{Declared, TOOLS};
 
 const INTRODUCTION: &str = "\
@@ -26,20 +26,16 @@ pub fn markdown() -> String {
 
 fn section(tool: &Declared) -> String {
     let signature = tool.signature();
-    let required = signature.schema.get("required").and_then(Value::as_array);
     let row = |(name, property): (&String, &Value)| {
         let default = match property.get("default") {
             Some(default) => format!("`{default}`"),
-            None if required.is_some_and(|names| names.contains(&name.as_str().into())) => {
-                "required".into()
-            }
+            None if signature.requires(name) => "required".into(),
             None => String::new(),
         };
         let meaning = property["description"].as_str().unwrap_or_default();
         format!("| `{name}` | {} | {default} | {meaning} |\n", expectation(property))
     };
-    let rows: String =
-        signature.schema["properties"].as_object().into_iter().flatten().map(row).collect();
+    let rows: String = signature.arguments().map(row).collect();
     let header = if rows.is_empty() {
         ""
     } else {

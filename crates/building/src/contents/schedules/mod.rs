@@ -1,19 +1,22 @@
 //! An OSM's schedules: a default day, days for sizing and holidays, and rules for all others.
 
+mod calendar;
 mod profile;
 mod sizing;
+mod timetable;
 mod when;
 mod year;
 
 use bem_document::{Document, Object, ObjectId, Rejected, clipped, did_you_mean, reject};
 use serde_json::{Value as Json, json};
 
+pub use self::calendar::{Between, Calendar, Course, Week};
 pub use self::profile::Profile;
 pub(crate) use self::sizing::has_stale_design_days;
 pub use self::sizing::{Derivation, derive_design_days, refresh_design_days};
-pub use self::when::{WEEKDAYS, When};
-pub use self::year::Year;
-pub(crate) use self::year::has_leap_day;
+pub use self::timetable::{Hours, Timetable};
+pub use self::when::{Date, WEEKDAYS, When};
+pub use self::year::{Year, has_leap_day, model_year};
 use super::{name_after, part_name};
 use crate::edit::{add, handle, set};
 use crate::patterns::says;
@@ -243,7 +246,7 @@ fn check_values(schedule: Object, profile: &Profile) -> Result<(), Rejected> {
 }
 
 /// Fails if a schedule is plainly of another kind, by its units or by its values.
-pub(super) fn check_use(schedule: Object, kind: ScheduleKind) -> Result<(), Rejected> {
+pub fn check_use(schedule: Object, kind: ScheduleKind) -> Result<(), Rejected> {
     let (wanted, units): (_, &[_]) = match kind {
         ScheduleKind::Temperature => ("temperatures", &["Temperature"]),
         ScheduleKind::Activity => ("activity levels in W", &["ActivityLevel"]),

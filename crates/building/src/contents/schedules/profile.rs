@@ -98,6 +98,11 @@ impl Profile {
         self.0.iter().map(|(minute, value)| json!([minute / 60, minute % 60, value])).collect()
     }
 
+    /// Each minute, and the value that holds until then.
+    pub(super) fn ends(self) -> Vec<(u32, f64)> {
+        self.0
+    }
+
     pub fn values(&self) -> impl Iterator<Item = f64> {
         self.0.iter().map(|(_, value)| *value)
     }

@@ -117,7 +117,7 @@ fn weekday_range(word: &str) -> Result<(usize, usize), Rejected> {
 }
 
 /// `06-21` or `6/21`, month first; `2026-06-21`; `Jun 21` or `21 June`.
-fn date(text: &str) -> Result<Date, Rejected> {
+pub(super) fn date(text: &str) -> Result<Date, Rejected> {
     let is_a_year = |part: &&str| part.len() == 4 && part.parse::<u16>().is_ok();
     let parts = text.split(|c: char| !c.is_alphanumeric());
     let parts: Vec<_> = parts.filter(|part| !part.is_empty() && !is_a_year(part)).collect();

@@ -128,6 +128,6 @@ pub fn model_year(model: &Document) -> i16 {
     (2001..2029).find(is_alike).expect("28 years hold every calendar")
 }
 
-pub(crate) fn has_leap_day(model: &Document) -> bool {
+pub fn has_leap_day(model: &Document) -> bool {
     calendar(model).any(|(date, _)| date == (2, 29))
 }

@@ -5,13 +5,14 @@ use std::path::PathBuf;
 
 use bem_document::{Document, Format, MAX_MODEL_BYTES};
 use bem_engines::DEFAULT_ENERGYPLUS;
+use bem_retrofit::Entry;
 use bem_simulation::{Needs, Period, as_the_engines_read, osm_outline, weather_reference};
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use super::{Osw, StagedWorkflow, Weather, is_from_elsewhere, path_in};
 use crate::call::Call;
 use crate::failure::{Code, Failure, Result, refuse};
-use crate::measures::{Bundle, CUSTOM_MEASURES, Measure, MeasureType, Parts, XML};
+use crate::measures::{Bundle, CUSTOM_MEASURES, Measure, MeasureType, Parts, XML, library};
 use crate::roots::{Confined, Roots};
 use crate::staging::companions::{self, near_model};
 use crate::staging::{
@@ -220,7 +221,14 @@ impl Staging<'_> {
             refuse!("its arguments must be an object, of names and values.");
         }
         let name = clipped(&written, 300);
-        let Some(folder) = self.find_measure(&written) else {
+        let own = self.find_measure(&written);
+        let is_bare = !written.contains('/');
+        if let Some(entry) = bem_retrofit::find(&written).filter(|_| own.is_none() && is_bare) {
+            return self.built_in_step(entry, fields, earliest);
+        }
+        let public =
+            || library::among(&library::folders(self.call, &self.roots), &written).cloned();
+        let Some(folder) = own.or_else(public) else {
             refuse!(
                 "the measure {name:?} was not found in the allowed directories. Put its folder in {}, or list its place in measure_paths.",
                 shown(&self.osw.folder().join("measures"))
@@ -239,6 +247,25 @@ impl Staging<'_> {
         }
         self.bundle.add_step(&self.roots, &self.folders, measure, fields.clone())?;
         Ok(own)
+    }
+
+    /// It acts on the OSM until that is translated, and then on the IDF.
+    fn built_in_step(
+        &mut self,
+        entry: &Entry,
+        step: &Map<String, Value>,
+        earliest: Option<MeasureType>,
+    ) -> Result<MeasureType> {
+        let (name, own) = (entry.name, earliest.unwrap_or(MeasureType::Model));
+        match own {
+            MeasureType::Reporting => refuse!(
+                "the measure {name:?} is out of order. It changes the model, so put it before the reporting measures."
+            ),
+            MeasureType::EnergyPlus if entry.needs_osm => refuse!(
+                "the measure {name:?} needs an OSM. Give one as the seed, and put this step before the EnergyPlus measures."
+            ),
+            _ => self.bundle.add_built_in(entry, step.clone()).map(|()| own),
+        }
     }
 
     fn find_measure(&self, written: &str) -> Option<Confined> {

@@ -15,12 +15,12 @@ use serde_json::{Map, Value, json};
 use super::{sdk_reads, with_inputs};
 use crate::call::Call;
 use crate::failure::{Failure, Result, refuse};
-use crate::measures::{Bundle, Measure, MeasureType, Parts, reply};
+use crate::measures::{Bundle, Measure, MeasureType, Parts, built_in, reply};
 use crate::runs::layout;
 use crate::short_jobs::Ended;
 use crate::staging::stated_version;
 use crate::tools::model::history::Listing;
-use crate::tools::{Effect, Group, Tool, given};
+use crate::tools::{Effect, Group, Tool, given, retrofits};
 use crate::words::{clipped, file_name, fitting, merged, shown};
 use crate::workspace::{Access, Loaded, Model, unreadable};
 
@@ -28,12 +28,12 @@ const CHANGES_SHOWN: usize = 8;
 /// What each kind of message may take of the reply.
 const MESSAGES_BYTES: usize = 1200;
 
-/// Run a Ruby or Python measure in the sandbox. A model measure changes the current OSM and an
+/// Apply a built-in measure, or run a Ruby or Python one in the sandbox. A model measure changes the current OSM and an
 /// EnergyPlus measure the current IDF, as one change that undo_change takes back; the reply says
 /// what changed. If the measure fails, the model is untouched. A reporting measure needs a run_id.
 #[derive(Deserialize, JsonSchema)]
 pub struct ApplyMeasure {
-    /// The measure's folder, or the name of one of your own.
+    /// The measure's folder, or its name: your own, or from list_common_measures.
     measure_dir: String,
     /// Values by name, as list_measure_arguments gives them. Those left out take their defaults.
     arguments: Option<Map<String, Value>>,
@@ -59,6 +59,12 @@ impl Tool for ApplyMeasure {
     const ON_MODEL: bool = true;
 
     async fn run(self, call: &Call) -> Result<Value> {
+        if let Some(entry) = built_in(call, &self.measure_dir).await? {
+            if given(self.run_id).is_some() {
+                refuse!("{} changes a model, and reads no run. Leave run_id out.", entry.name);
+            }
+            return retrofits::apply(call, entry, self.arguments.unwrap_or_default()).await;
+        }
         let measure = Measure::open(call, &self.measure_dir, Parts::ToRun).await?;
         let (folder, run_id) = (measure.folder.clone(), given(self.run_id));
         let (model, file) = match (&run_id, measure.stated_type()) {

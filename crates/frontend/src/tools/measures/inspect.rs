@@ -8,8 +8,8 @@ use serde_json::{Map, Value, json};
 use super::{sdk_reads, suitable_model, with_inputs};
 use crate::call::Call;
 use crate::failure::{Failure, Result, refuse};
-use crate::measures::{Bundle, Described, Measure, Parts, reply};
-use crate::tools::{Group, Tool, given};
+use crate::measures::{Bundle, Described, Measure, Parts, built_in, reply};
+use crate::tools::{Group, Tool, given, retrofits};
 use crate::words::{clipped, fitting, merged};
 use crate::workspace::{Loaded, ModelFile, Reading, unreadable};
 
@@ -21,7 +21,7 @@ const FAULTS_BYTES: usize = 5000;
 /// sandbox, and choices such as space types come from the current model, if there is one.
 #[derive(Deserialize, JsonSchema)]
 pub struct ListMeasureArguments {
-    /// The measure's folder, or the name of one of your own.
+    /// The measure's folder, or its name: your own, or from list_common_measures.
     measure_dir: String,
     /// Where to go on in a long list: the reply's next_offset.
     #[serde(default)]
@@ -34,6 +34,9 @@ impl Tool for ListMeasureArguments {
     const ON_MODEL: bool = true;
 
     async fn run(self, call: &Call) -> Result<Value> {
+        if let Some(entry) = built_in(call, &self.measure_dir).await? {
+            return Ok(retrofits::describe(entry));
+        }
         let measure = Measure::open(call, &self.measure_dir, Parts::ToRun).await?;
         let (folder, model) =
             (measure.folder.clone(), suitable_model(call, measure.stated_type()).await?);

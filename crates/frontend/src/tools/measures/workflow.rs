@@ -18,7 +18,7 @@ use crate::words::{clipped, fitting, merged};
 const MAX_ECHO_BYTES: usize = 8000;
 
 /// Check an OSW without running anything: its seed, weather file and measures are found and
-/// readable, and its steps are in order. Arguments are checked when the measures run.
+/// readable, and its steps are in order. Scripts' arguments are checked when they run.
 #[derive(Deserialize, JsonSchema)]
 pub struct ValidateOsw {
     /// The workflow's path, or its bare name under the allowed directories.

@@ -38,7 +38,10 @@ class Steps:
             given[name] = str(WORK / given[name])
         # Without one, the SDK would log that the folder is no measure.
         for index in range(len(self.osw["steps"])):
-            provide_xml(self.folder(index), "Measure", "ModelMeasure")
+            is_built_in = not self.folder(index).exists()
+            self.folder(index).mkdir(parents=True, exist_ok=True)
+            class_name = self.name(index).title().replace("_", "") if is_built_in else "Measure"
+            provide_xml(self.folder(index), class_name, "ModelMeasure")
         loaded = openstudio.WorkflowJSON.load(openstudio.path(str(OSW)))
         if not loaded.is_initialized():
             raise Refusal("The SDK cannot read the workflow; its log says why.")
@@ -152,6 +155,22 @@ class Steps:
             raise
         with loaded as measure:
             self.run(index, measure)
+
+    def record(self, index: int, messages: Json) -> None:
+        """Give a built-in step the result that the worker got."""
+        runner = self.runner
+        if messages["result"] == "NA":
+            runner.registerAsNotApplicable(messages["final_condition"])
+        elif messages["result"] == "Success":
+            runner.registerInitialCondition(messages["initial_condition"])
+            runner.registerFinalCondition(messages["final_condition"])
+        kinds = {"info": "Info", "warnings": "Warning", "errors": "Error"}
+        for key, kind in kinds.items():
+            for message in messages.get(key, []):
+                getattr(runner, f"register{kind}")(message)
+        errors = self.conclude(index).stepErrors()
+        if errors:
+            raise Refusal(" ".join(errors))
 
     def conclude(self, index: int) -> openstudio.WorkflowStepResult:
         """Record the step's result in the workflow, and move on."""

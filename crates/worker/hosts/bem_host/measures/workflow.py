@@ -1,9 +1,13 @@
-"""The two halves of a workflow, on either side of the engine. Each has a host of its own."""
+"""The two halves of a workflow, on either side of the engine. Each has a host of its own.
+
+The first pauses at a built-in measure, which the worker applies. Another host then goes on.
+"""
 
 from __future__ import annotations
 
 import json
 import shutil
+from functools import partial
 from typing import Callable
 
 import openstudio
@@ -15,30 +19,71 @@ from .dropped_names import load_whole_idf
 from .named_files import StagedFiles, copy, stamp
 from .steps import GENERATED, Steps, echo_messages
 
+PAUSED_OSM, PAUSED_IDF = "paused.osm", "paused.idf"
+
+
+class Pause(Exception):
+    """The workflow has come to a built-in step."""
+
 
 def prepare(parameters: Json) -> Json:
     """Run the model and EnergyPlus measures, and leave `in.osm`, `in.idf` and `in.epw`."""
     steps = Steps(parameters)
-    steps.workflow.start()
-    translation_errors: list[str] = []
+    if "applied" not in parameters:
+        steps.workflow.start()
+    reply: Json = {"errors": []}
 
     def work() -> None:
-        open_seed(steps)
-        staged, weather = StagedFiles(), stamp(steps.weather)
-        if steps.model is not None:
-            each_step(steps, parameters, "ModelMeasure", steps.load_and_run)
-            ask_reports(steps, parameters, "modelOutputRequests")
-            models.save_portable(steps.model, OUT / "in.osm")
-        if not steps.runner.halted():
-            if steps.weather and stamp(steps.weather) != weather:
-                copy(steps.weather, OUT / "changed_weather" / steps.weather.name)
-            translation_errors.extend(translate(steps))
-            each_step(steps, parameters, "EnergyPlusMeasure", steps.load_and_run)
-        if not steps.runner.halted():
+        is_translated = (WORK / PAUSED_IDF).exists()
+        if "applied" in parameters:
+            open_paused(steps)
+        else:
+            open_seed(steps)
+        staged = StagedFiles()
+        try:
+            if not is_translated:
+                change_model(steps, parameters)
+                if not steps.runner.halted():
+                    reply["errors"] = translate(steps)
+            each_step(steps, parameters, "EnergyPlusMeasure", partial(take, steps, parameters))
+            if steps.runner.halted():
+                return
             finish_idf(steps, parameters)
-            staged.keep_changed()
+        except Pause as pause:
+            reply["paused_at"] = pause.args[0]
+        staged.keep_changed()
 
-    return {**conclude(steps, work), "errors": translation_errors}
+    return {**conclude(steps, work), **reply}
+
+
+def change_model(steps: Steps, parameters: Json) -> None:
+    """Run the model measures, and keep the model and the weather that they leave."""
+    if steps.model is None:
+        return
+    weather = stamp(steps.weather)
+    try:
+        each_step(steps, parameters, "ModelMeasure", partial(take, steps, parameters))
+        ask_reports(steps, parameters, "modelOutputRequests")
+        models.save_portable(steps.model, OUT / "in.osm")
+    finally:
+        if steps.weather and stamp(steps.weather) != weather and not steps.runner.halted():
+            copy(steps.weather, OUT / "changed_weather" / steps.weather.name)
+
+
+def take(steps: Steps, parameters: Json, index: int) -> None:
+    """Run a script, record what the worker has applied, or pause for it to do so."""
+    applied = parameters.get("applied", {"from": 0, "results": []})
+    place = index - applied["from"]
+    if place < len(applied["results"]):
+        steps.record(index, applied["results"][place])
+    elif index in (step[0] for step in parameters["built_in"]) and not steps.is_skipped(index):
+        if steps.workspace is None:
+            models.save_portable(steps.model, OUT / PAUSED_OSM)
+        else:
+            models.save_portable(steps.workspace, OUT / PAUSED_IDF)
+        raise Pause(index)
+    else:
+        steps.load_and_run(index)
 
 
 def report(parameters: Json) -> Json:
@@ -54,8 +99,9 @@ def report(parameters: Json) -> Json:
 
 def each_step(steps: Steps, parameters: Json, kind: str, run: Callable[[int], None]) -> None:
     """Take the steps of one type in turn, until one halts the workflow."""
+    first = parameters["applied"]["from"] if "applied" in parameters else 0
     for index, own in enumerate(parameters["types"]):
-        if own == kind and not steps.runner.halted():
+        if own == kind and index >= first and not steps.runner.halted():
             title = f"Step {index + 1}, {steps.name(index)}"
             print(title)
             try:
@@ -77,6 +123,17 @@ def open_seed(steps: Steps) -> None:
     if steps.weather:
         models.set_weather(model, steps.weather)
     steps.use_model(model)
+
+
+def open_paused(steps: Steps) -> None:
+    """Load the model as the built-in steps have left it."""
+    if (WORK / PAUSED_IDF).exists():
+        open_results(steps)
+        steps.workspace = load_whole_idf(WORK / PAUSED_IDF)
+        return
+    steps.use_model(models.load_open_model(WORK / PAUSED_OSM))
+    if steps.weather:
+        models.set_weather(steps.model, steps.weather)
 
 
 def open_results(steps: Steps) -> None:

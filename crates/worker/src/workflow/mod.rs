@@ -2,6 +2,10 @@
 //!
 //! The engine's inputs are read and hashed only once every measure's process is dead, so its step
 //! is an ordinary simulation and shares their cache.
+//!
+//! A host pauses at a built-in measure. The worker applies it, and a new host goes on from there.
+
+mod built_in;
 
 use std::collections::BTreeMap;
 
@@ -13,15 +17,18 @@ use crate::task::{Halt, Task};
 use crate::{cache, sdk, simulate};
 
 const IDF: &str = "in.idf";
-/// What the second host writes anew.
-const REMADE: [&str; 2] = ["results.json", "measure_attributes.json"];
+/// What each host writes anew.
+const REMADE: [&str; 4] =
+    ["results.json", "measure_attributes.json", Workflow::CHANGED_FILES, Workflow::CHANGED_WEATHER];
 
-/// What each of the two hosts replies.
+/// What each host replies.
 #[derive(Deserialize)]
 struct Half {
     failure: Option<String>,
     /// The status that a measure halted the workflow with.
     halted: Option<String>,
+    /// The built-in step that it has come to.
+    paused_at: Option<usize>,
     /// The translator's.
     #[serde(default)]
     errors: Vec<String>,
@@ -70,46 +77,72 @@ impl Kept {
         let latest: BTreeMap<_, _> = own.chain(changed).collect();
         latest.into_iter().map(|(name, blob)| File { name: name.into(), blob }).collect()
     }
+
+    /// With these a later host finds the workflow as the last one left it, with its results.
+    fn to_go_on(&self, job: &Workflow) -> Vec<File> {
+        let place = |File { name, blob }| match name.as_str() {
+            Workflow::FINISHED => File { name: Workflow::OSW.into(), blob },
+            _ if name.starts_with(Workflow::GENERATED) => File { name, blob },
+            _ => File { name: format!("{}{name}", sdk::OUT), blob },
+        };
+        let is_remade = |file: &File| REMADE.iter().any(|name| file.name.starts_with(name));
+        let results = self.list().into_iter().filter(|file| !is_remade(file)).map(place);
+        let all = self.inputs(job).into_iter().chain(results).map(|file| (file.name.clone(), file));
+        all.collect::<BTreeMap<_, _>>().into_values().collect()
+    }
 }
 
 async fn run_steps(task: &mut Task, job: &Workflow, kept: &mut Kept) -> Result<(), Halt> {
-    if !run_measures(task, SdkRequest::PrepareWorkflow, job, job.files.clone(), kept).await? {
+    if !prepare(task, job, kept).await? {
         return Ok(());
     }
     let simulated = run_engine(task, job, kept).await;
     kept.add(std::mem::take(&mut task.outcome.files));
     kept.add([simulated?]);
     if job.has_reporting_measures {
-        // The second host finds the workflow as the first left it, with its results.
-        let place = |File { name, blob }| match name.as_str() {
-            Workflow::FINISHED => File { name: Workflow::OSW.into(), blob },
-            _ if name.starts_with(Workflow::GENERATED) => File { name, blob },
-            _ => File { name: format!("{}{name}", sdk::OUT), blob },
-        };
-        let is_remade = |file: &File| REMADE.contains(&file.name.as_str());
-        let results = kept.list().into_iter().filter(|file| !is_remade(file)).map(place);
-        let files = kept.inputs(job).into_iter().chain(results).collect();
-        run_measures(task, SdkRequest::ReportWorkflow, job, files, kept).await?;
+        let (parameters, files) = (job.parameters.clone(), kept.to_go_on(job));
+        let asked = SdkJob { request: SdkRequest::ReportWorkflow, parameters, files };
+        run_measures(task, &asked, kept).await?;
     }
     Ok(())
 }
 
-/// Returns whether the workflow goes on.
-async fn run_measures(
-    task: &mut Task,
-    request: SdkRequest,
-    job: &Workflow,
-    files: Vec<File>,
-    kept: &mut Kept,
-) -> Result<bool, Halt> {
-    let asked = SdkJob { request, parameters: job.parameters.clone(), files };
-    let (Half { failure, halted, errors }, Outcome { files, .. }) =
-        sdk::ask_and_read(task, &asked, false).await?;
+/// Where a host has left the workflow.
+enum Left {
+    Done,
+    Halted,
+    PausedAt(usize),
+}
+
+/// Runs the model and EnergyPlus measures. Returns whether the workflow goes on.
+async fn prepare(task: &mut Task, job: &Workflow, kept: &mut Kept) -> Result<bool, Halt> {
+    let (parameters, files) = (job.parameters.clone(), job.files.clone());
+    let mut asked = SdkJob { request: SdkRequest::PrepareWorkflow, parameters, files };
+    let mut steps = built_in::Steps::of(job)?;
+    loop {
+        let index = match run_measures(task, &asked, kept).await? {
+            Left::Done => return Ok(true),
+            Left::Halted => return Ok(false),
+            Left::PausedAt(index) => index,
+        };
+        let paused = built_in::PAUSED.iter().find_map(|name| kept.files.remove(*name));
+        let (parameters, model) = steps.apply(task, index, paused).await?;
+        asked.parameters = parameters;
+        asked.files = kept.to_go_on(job).into_iter().chain([model]).collect();
+    }
+}
+
+async fn run_measures(task: &mut Task, asked: &SdkJob, kept: &mut Kept) -> Result<Left, Halt> {
+    let (Half { failure, halted, paused_at, errors }, Outcome { files, .. }) =
+        sdk::ask_and_read(task, asked, false).await?;
+    if files.iter().any(|file| file.name.starts_with(Workflow::CHANGED_WEATHER)) {
+        kept.files.retain(|name, _| !name.starts_with(Workflow::CHANGED_WEATHER));
+    }
     kept.add(files);
     kept.concerns.extend(simulate::translation_concern(&errors));
     match (failure, halted.as_deref()) {
         (Some(failure), _) => Err(Halt::Failed(sdk::excerpt(&failure))),
-        (None, None) => Ok(true),
+        (None, None) => Ok(paused_at.map_or(Left::Done, Left::PausedAt)),
         (None, Some("Fail")) => Err(Halt::failed(
             "A measure halted the workflow with the status Fail; out.osw has its messages.",
         )),
@@ -119,7 +152,7 @@ async fn run_measures(
                 "A measure halted the workflow with the status {status}, so its later steps did not run."
             );
             task.outcome.notes.push(note);
-            Ok(false)
+            Ok(Left::Halted)
         }
     }
 }

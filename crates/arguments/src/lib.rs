@@ -1,51 +1,76 @@
-//! A tool's schema, and the check of a caller's arguments against it.
+//! Tools and retrofits are declared as types: the fields are the arguments, and the doc comments
+//! describe them. This gives such a type's schema, and checks a caller's arguments against it.
 
+use bem_document::{Rejected, clipped, did_you_mean, reject};
 use schemars::generate::SchemaSettings;
+use schemars::{JsonSchema, SchemaGenerator};
 use serde_json::{Map, Value, json};
 
-use super::{Signature, Tool};
-use crate::failure::{Failure, Result, refuse};
-use crate::words::{clipped, did_you_mean};
-
-pub const MODEL: &str = "model";
-
-/// Kept to the plain subset of JSON Schema that every host accepts.
-pub fn signature<T: Tool>() -> Signature {
-    let settings = SchemaSettings::default().with(|settings| settings.inline_subschemas = true);
-    let mut derived = settings.into_generator().into_root_schema_for::<T>().to_value();
-    let one_line = |text: &Value| text.as_str().unwrap_or_default().replace('\n', " ");
-    let mut properties = derived["properties"].as_object().cloned().unwrap_or_default();
-    for property in properties.values_mut().filter_map(Value::as_object_mut) {
-        // Null is taken for an argument that is left out, so no type needs to list it.
-        property.retain(|key, value| key != "format" && !value.is_null());
-        if let Some(Value::Array(types)) = property.get("type") {
-            property["type"] = types[0].clone();
-        }
-        if let Some(Value::Array(choices)) = property.get_mut("enum") {
-            choices.retain(|choice| !choice.is_null());
-        }
-        property["description"] = one_line(&property["description"]).into();
-    }
-    if T::ON_MODEL {
-        let description = "A model's handle. Without it, the current model.";
-        properties.insert(MODEL.into(), json!({ "type": "string", "description": description }));
-    }
-    let mut schema = Map::from_iter([
-        ("type".into(), json!("object")),
-        ("properties".into(), properties.into()),
-    ]);
-    if let required @ Value::Array(_) = derived["required"].take() {
-        schema.insert("required".into(), required);
-    }
-    Signature { description: one_line(&derived["description"]), schema }
+#[derive(Clone)]
+pub struct Signature {
+    pub description: String,
+    /// The JSON Schema of the arguments.
+    pub schema: Map<String, Value>,
 }
 
-/// Hosts send numbers and booleans as strings too, and choices in any letter case.
+impl Signature {
+    pub fn of<T: JsonSchema>() -> Self {
+        Self::plain(generator().into_root_schema_for::<T>().to_value())
+    }
+
+    /// Kept to the subset of JSON Schema that every host accepts.
+    fn plain(mut derived: Value) -> Self {
+        let one_line = |text: &Value| text.as_str().unwrap_or_default().replace('\n', " ");
+        let mut properties = derived["properties"].as_object().cloned().unwrap_or_default();
+        for property in properties.values_mut().filter_map(Value::as_object_mut) {
+            // Null is taken for an argument that is left out, so no type needs to list it.
+            property.retain(|key, value| key != "format" && !value.is_null());
+            if let Some(Value::Array(types)) = property.get("type") {
+                property["type"] = types[0].clone();
+            }
+            if let Some(Value::Array(choices)) = property.get_mut("enum") {
+                choices.retain(|choice| !choice.is_null());
+            }
+            property["description"] = one_line(&property["description"]).into();
+        }
+        let mut schema = Map::from_iter([
+            ("type".into(), json!("object")),
+            ("properties".into(), properties.into()),
+        ]);
+        if let required @ Value::Array(_) = derived["required"].take() {
+            schema.insert("required".into(), required);
+        }
+        Self { description: one_line(&derived["description"]), schema }
+    }
+
+    /// With one more argument, which is optional.
+    pub fn with(mut self, name: &str, property: Value) -> Self {
+        self.schema["properties"][name] = property;
+        self
+    }
+
+    /// Each argument's name and schema.
+    pub fn arguments(&self) -> impl Iterator<Item = (&String, &Value)> {
+        self.schema["properties"].as_object().into_iter().flatten()
+    }
+
+    pub fn requires(&self, name: &str) -> bool {
+        let required = self.schema.get("required").and_then(Value::as_array);
+        required.is_some_and(|names| names.iter().any(|own| own == name))
+    }
+}
+
+fn generator() -> SchemaGenerator {
+    SchemaSettings::default().with(|settings| settings.inline_subschemas = true).into_generator()
+}
+
+/// Hosts send numbers and booleans as strings too, choices in any letter case, and a name for a list
+/// of one.
 pub fn check(
     tool: &str,
     schema: &Map<String, Value>,
     given: Map<String, Value>,
-) -> Result<Map<String, Value>> {
+) -> Result<Map<String, Value>, Rejected> {
     let mut checked = Map::new();
     for (name, value) in given.into_iter().filter(|(_, value)| !value.is_null()) {
         let Some(property) = schema["properties"].get(&name) else {
@@ -55,7 +80,7 @@ pub fn check(
                 .flat_map(Map::keys)
                 .map(String::as_str)
                 .collect();
-            refuse!(
+            reject!(
                 "{tool} has no argument {:?}.{} Its arguments are [{}].",
                 clipped(&name, 80),
                 did_you_mean(&name, &known),
@@ -68,7 +93,7 @@ pub fn check(
             continue;
         }
         let value = coerce(property, &value).ok_or_else(|| {
-            Failure::new(format!(
+            Rejected(format!(
                 "{name} must be {}, not {}.",
                 expectation(property),
                 clipped(&value.to_string(), 80)
@@ -81,7 +106,7 @@ pub fn check(
         required.filter_map(Value::as_str).find(|name| !checked.contains_key(*name))
     {
         let meaning = schema["properties"][missing]["description"].as_str().unwrap_or_default();
-        refuse!("{tool} is missing the required argument {missing}. {meaning}");
+        reject!("{tool} is missing the required argument {missing}. {meaning}");
     }
     Ok(checked)
 }
@@ -115,11 +140,8 @@ fn coerce(property: &Value, value: &Value) -> Option<Value> {
         "integer" => {
             number.filter(|number| number.fract() == 0.0).map(|number| json!(number as i64))
         }
-        // One name stands for a list of one.
-        "array"
-            if property["items"]["type"] == "string" && !text.trim().starts_with(['[', '{']) =>
-        {
-            (!text.trim().is_empty()).then(|| json!([text]))
+        "array" if property["items"]["type"] == "string" && !text.trim_start().starts_with('[') => {
+            Some(Some(text).filter(|only| !only.trim().is_empty()).into_iter().collect())
         }
         "array" | "object" => {
             serde_json::from_str(&text).ok().filter(|value| has_shape(property, value))
