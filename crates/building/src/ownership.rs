@@ -75,10 +75,11 @@ pub enum Bond {
 }
 
 pub fn bond(from: Object, position: usize, target: Object) -> Bond {
-    let is_a_list = Patterns("ZoneList SpaceList NodeList").has(target);
-    if OBSERVERS.has(from) || from.is("OS:Connection") {
+    // Most links in a loop are to and from connections, so those are settled first.
+    if from.is("OS:Connection") || target.is("OS:Connection") || OBSERVERS.has(from) {
         Bond::Uses
     } else if names_its_parent(from, position) {
+        let is_a_list = Patterns("ZoneList SpaceList NodeList").has(target);
         if is_a_list { Bond::Uses } else { Bond::ChildOf }
     } else if NEIGHBOURS.has(from) || NEIGHBOUR_FIELDS.has_field(from, position) {
         Bond::Uses

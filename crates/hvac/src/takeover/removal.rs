@@ -9,7 +9,7 @@ use bem_document::{Document, Object, ObjectId, Rejected};
 use foldhash::{HashMap, HashSet};
 
 use super::controls::Succession;
-use super::servers::Server;
+use super::servers::{IDEAL, Server};
 use super::{Fate, Fates, Taken, leftovers};
 use crate::fields;
 use crate::layout::{Component, Layout, Role};
@@ -53,7 +53,7 @@ impl Removal {
             for (fate, server) in servers {
                 match (fate, *server) {
                     (Fate::Goes, Server::IdealAir) => plan.ideal_zones.push(*zone),
-                    (Fate::Goes, Server::Unit(unit)) => _ = plan.cut.insert(unit.id),
+                    (Fate::Goes, Server::Unit(unit)) => plan.cut_unit(model.object(*zone), unit),
                     (Fate::Goes, Server::Loop { air, terminal, .. }) => {
                         let leaving = departures.entry(air.object.id).or_default();
                         leaving.entry(*zone).or_default().extend(terminal);
@@ -83,6 +83,25 @@ impl Removal {
         plan.gone = family(model, plan.going.clone());
         plan.add_orphans(model, layout);
         plan
+    }
+
+    /// Of components that stand in no air stream any more.
+    pub fn of_spares(model: &Document, going: Vec<ObjectId>) -> Self {
+        let mut plan = Self { gone: family(model, going.clone()), going, ..Self::default() };
+        plan.add_orphans(model, &Layout::new(model));
+        plan
+    }
+
+    fn cut_unit(&mut self, zone: Object, unit: Object) {
+        self.cut.insert(unit.id);
+        // Ideal air can come back from its zone by way of a plenum.
+        let exhausts = zone.target("zone_air_exhaust_port_list").filter(|_| IDEAL.has(unit));
+        for port in exhausts.into_iter().flat_map(ports) {
+            let mut path = beyond(zone.document, vec![port], |it| !it.is("OS:Node"));
+            if path.pop().is_some_and(|end| end.is("OS:AirLoopHVAC:ReturnPlenum")) {
+                self.cut.extend(path.iter().map(|it| it.id));
+            }
+        }
     }
 
     /// All between a loop's splitter and a zone, and between the zone and the loop's mixer.
