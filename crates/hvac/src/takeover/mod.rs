@@ -22,9 +22,11 @@ use bem_document::{Document, ObjectId, Rejected};
 
 pub use self::leftovers::{discard, sweep};
 use self::removal::Removal;
+pub(crate) use self::removal::family;
 pub use self::servers::{Server, is_dedicated};
 use self::ventilation::Ventilation;
 pub use self::ventilation::design_outdoor_air;
+use crate::equipment::size_zone_for_cooling_again;
 use crate::layout::Layout;
 use crate::topology::Builder;
 
@@ -117,9 +119,21 @@ pub fn remove(
     let ventilation = Ventilation::plan(b.model, &fates);
     let removal = Removal::plan(b.model, &layout, &fates);
 
+    let is_freed = |(_, own): &&(_, Vec<(Fate, _)>)| own.iter().any(|it| it.0 == Fate::Goes);
+    let freed: Vec<_> = fates.iter().filter(is_freed).map(|(zone, _)| *zone).collect();
+
     let mut taken = Taken::default();
+    freed.into_iter().try_for_each(|zone| size_zone_for_cooling_again(b, zone))?;
     ventilation.carry_out(b, &mut taken)?;
     removal.carry_out(b, &mut taken)?;
+    crate::decoupled::restore_surfaces(b, zones)?;
+    Ok(taken)
+}
+
+/// Deletes components that have been replaced, and the plants that served nothing else.
+pub fn remove_spares(b: &mut Builder, ids: Vec<ObjectId>) -> Result<Taken, Rejected> {
+    let mut taken = Taken::default();
+    Removal::of_spares(b.model, ids).carry_out(b, &mut taken)?;
     Ok(taken)
 }
 
