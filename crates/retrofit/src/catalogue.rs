@@ -5,9 +5,32 @@ use std::sync::LazyLock;
 use bem_document::same_letters;
 
 use crate::{Entry, costs};
+use crate::{cleanup, envelope, ideal_air, loads, photovoltaics, schedules, thermostats};
 
 pub static CATALOGUE: LazyLock<Vec<Entry>> = LazyLock::new(|| {
     vec![
+        Entry::of::<envelope::insulation::InsulateRoofs>(),
+        Entry::of::<envelope::insulation::InsulateWalls>(),
+        Entry::of::<envelope::film::AddWindowFilm>(),
+        Entry::of::<envelope::windows::ReplaceWindows>(),
+        Entry::of::<envelope::windows::ReplaceWindowConstructions>(),
+        Entry::of::<loads::air_sealing::SealAirLeaks>(),
+        Entry::of::<envelope::adiabatic::SetAdiabaticBoundaries>(),
+        Entry::of::<loads::lighting::InstallLedLighting>(),
+        Entry::of::<loads::lighting::AddOccupancySensors>(),
+        Entry::of::<loads::daylighting::AddDaylightingControls>(),
+        Entry::of::<loads::plugs::ReducePlugLoads>(),
+        Entry::of::<loads::vehicles::AddEvLoad>(),
+        Entry::of::<loads::ventilation::AddZoneVentilation>(),
+        Entry::of::<ideal_air::EnableIdealAirLoads>(),
+        Entry::of::<thermostats::setback::AddThermostatSetback>(),
+        Entry::of::<thermostats::adjust::AdjustThermostatSetpoints>(),
+        Entry::of::<thermostats::assign::SetThermostatSchedules>(),
+        Entry::of::<thermostats::assign::ReplaceThermostatSchedules>(),
+        Entry::of::<schedules::shift::ShiftScheduleTime>(),
+        Entry::of::<photovoltaics::AddRooftopPv>(),
+        Entry::of::<photovoltaics::AddPvToShading>(),
+        Entry::of::<cleanup::CleanUnusedObjects>(),
         Entry::of::<costs::SetLifecycleCostParams>(),
         Entry::of::<costs::AddCostPerFloorArea>(),
         // HVAC and tariffs.

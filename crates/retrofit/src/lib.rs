@@ -2,6 +2,8 @@
 //!
 //! ```text
 //! catalogue          every retrofit, by name
+//! envelope, loads, thermostats, schedules, photovoltaics, ideal_air, costs, cleanup
+//!                    the retrofits
 //! declaration        what a retrofit states of itself, and how one is run
 //! scope, outcome     where it may act; what it did
 //! sharing            copies of what objects outside the scope use too
@@ -11,11 +13,18 @@
 //! lists of measures and its step in a workflow all follow from that.
 
 mod catalogue;
+mod cleanup;
 mod costs;
 mod declaration;
+mod envelope;
+mod ideal_air;
+mod loads;
 mod outcome;
+mod photovoltaics;
+mod schedules;
 mod scope;
 pub mod sharing;
+mod thermostats;
 
 pub use self::catalogue::{CATALOGUE, find};
 pub use self::declaration::{Category, Entry, Retrofit, Tables, Work};

@@ -24,7 +24,7 @@ pub struct Outcome {
 
 struct State {
     what: String,
-    unit: &'static str,
+    unit: String,
     before: Value,
     after: Value,
 }
@@ -50,7 +50,7 @@ impl Outcome {
     pub fn overall(
         &mut self,
         what: &str,
-        unit: &'static str,
+        unit: &str,
         before: impl Into<Value>,
         after: impl Into<Value>,
     ) {
@@ -62,7 +62,7 @@ impl Outcome {
         &mut self,
         object: Object,
         what: &str,
-        unit: &'static str,
+        unit: &str,
         before: impl Into<Value>,
         after: impl Into<Value>,
     ) {
@@ -176,12 +176,12 @@ pub fn figure(value: f64) -> f64 {
 }
 
 impl State {
-    fn new(what: &str, unit: &'static str, before: Value, after: Value) -> Self {
+    fn new(what: &str, unit: &str, before: Value, after: Value) -> Self {
         let tidy = |value: Value| match value.as_f64() {
             Some(number) if value.is_f64() => figure(number).into(),
             _ => value,
         };
-        Self { what: what.into(), unit, before: tidy(before), after: tidy(after) }
+        Self { what: what.into(), unit: unit.into(), before: tidy(before), after: tidy(after) }
     }
 
     fn spelt(&self, value: &Value) -> String {

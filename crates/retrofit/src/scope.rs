@@ -1,6 +1,6 @@
 //! Where a retrofit may act: zones, space types and orientations. Those that are given all apply.
 
-use bem_building::geometry::{COMPASS, outline};
+use bem_building::geometry::{COMPASS, Polygon, outline};
 use bem_building::patterns::Patterns;
 use bem_building::surfaces::{host, mirrored_into, room_of};
 use bem_building::{Space, spaces};
@@ -146,11 +146,12 @@ impl Scope {
     }
 
     pub fn faces_its_way(&self, surface: Object) -> bool {
-        self.facades.is_empty() || {
-            let polygon = outline(host(surface).unwrap_or(surface));
-            (LEAST_TILT..=180.0 - LEAST_TILT).contains(&polygon.tilt())
-                && self.facades.contains(&polygon.facade())
-        }
+        self.facades.is_empty() || self.has_bearing_of(&outline(host(surface).unwrap_or(surface)))
+    }
+
+    pub fn has_bearing_of(&self, polygon: &Polygon) -> bool {
+        let is_tilted = || (LEAST_TILT..=180.0 - LEAST_TILT).contains(&polygon.tilt());
+        self.facades.is_empty() || is_tilted() && self.facades.contains(&polygon.facade())
     }
 }
 

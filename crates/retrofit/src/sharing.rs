@@ -1,13 +1,19 @@
 //! Copy on write: what objects outside the scope use too is left to them.
 
+use std::hash::Hash;
+
 use bem_building::ownership::{Bond, bond};
 use bem_building::patterns::Patterns;
-use bem_building::{duplicate, handle};
+use bem_building::{add, duplicate, handle};
 use bem_document::{Document, Format, Object, ObjectId, Reference, Rejected};
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
+use serde_json::Value;
 
-/// They name an object without depending on its values.
-const ONLOOKERS: Patterns = Patterns("Output:* ComponentData");
+use crate::Work;
+use crate::scope::LISTS;
+
+/// They watch an object, and go on doing so when it changes.
+const ONLOOKERS: Patterns = Patterns("Output:* ComponentData EnergyManagementSystem:*");
 
 /// What a link to the object holds: its handle in an OSM, and otherwise its name.
 pub fn link(model: &Document, id: ObjectId) -> String {
@@ -65,33 +71,69 @@ pub fn own(
     Ok(copy)
 }
 
-/// Parts an IDF's object that stands in a list of zones or spaces. It keeps the members that are in
-/// no group, and each group gets a copy. Returns the groups' objects.
-pub(crate) fn part_by_members(
+/// A complete object of a type, which goes without its `OS:`. A name that is taken gets a number.
+pub fn make(
     model: &mut Document,
+    kind: &str,
+    name: &str,
+    fields: Value,
+) -> Result<ObjectId, Rejected> {
+    add(model, &type_name(model, kind), name, fields)
+}
+
+/// As the model's format has it.
+pub fn type_name(model: &Document, kind: &str) -> String {
+    if model.format() == Format::Osm { format!("OS:{kind}") } else { kind.into() }
+}
+
+/// The zones or spaces of an IDF's list, or else the place itself.
+pub(crate) fn members(place: Object<'_>) -> Vec<Object<'_>> {
+    match LISTS.has(place) {
+        true => place.targets().into_iter().map(|(_, member)| member).collect(),
+        false => vec![place],
+    }
+}
+
+/// The values of each key, in the order in which the keys first come.
+pub fn grouped<K: Clone + Eq + Hash, V>(
+    pairs: impl IntoIterator<Item = (K, V)>,
+) -> Vec<(K, Vec<V>)> {
+    let (mut groups, mut numbers) = (Vec::<(K, Vec<V>)>::new(), HashMap::default());
+    for (key, value) in pairs {
+        let number = *numbers.entry(key.clone()).or_insert(groups.len());
+        match groups.get_mut(number) {
+            Some((_, values)) => values.push(value),
+            None => groups.push((key, vec![value])),
+        }
+    }
+    groups
+}
+
+/// Parts an object that stands in a room, or in an IDF's list of them, so that each part has the
+/// scope's rooms of one key. Returns those parts. The other rooms keep the object itself.
+pub(crate) fn part_by_key<K: Clone + Eq + Hash>(
+    Work { model, scope, outcome, .. }: &mut Work,
     place: Reference,
-    groups: &[Vec<ObjectId>],
+    key_of: &dyn Fn(Object) -> Option<K>,
     label: &str,
-) -> Result<Vec<ObjectId>, Rejected> {
-    let Some(list) = model.object(place.from).target_at(place.position) else {
-        return Ok(Vec::new());
-    };
-    let taken: HashSet<_> = groups.iter().flatten().collect();
-    let members = list.targets().into_iter().map(|(_, member)| member.id);
-    let rest: Vec<_> = members.filter(|member| !taken.contains(member)).collect();
-    if rest.is_empty() && groups.len() == 1 {
-        return Ok(vec![place.from]);
-    }
-    let (list, mut parts) = (list.id, Vec::new());
-    let all = [&rest].into_iter().filter(|rest| !rest.is_empty()).chain(groups);
-    for (number, members) in all.enumerate() {
+) -> Result<Vec<(ObjectId, K)>, Rejected> {
+    let object = model.object(place.from);
+    let Some(list) = object.target_at(place.position) else { return Ok(Vec::new()) };
+    let keyed =
+        |room: Object| (key_of(room).filter(|_| scope.takes(object, [room.id], outcome)), room.id);
+    let (list, mut groups) = (list.id, grouped(members(list).into_iter().map(keyed)));
+    groups.sort_by_key(|(key, _)| key.is_some());
+    let (is_parted, mut parts) = (groups.len() > 1, Vec::new());
+    for (number, (key, rooms)) in groups.into_iter().enumerate() {
         let part = if number == 0 { place.from } else { copy(model, place.from, label)? };
-        // A list stays a list, as the engine names a load in one after each member.
-        let shorter = copy(model, list, "Part")?;
-        let names = [shorter].into_iter().chain(members.iter().copied());
-        model.set_all(shorter, names.map(|id| link(model, id)).collect())?;
-        point(model, Reference { from: part, ..place }, shorter)?;
-        parts.push(part);
+        if is_parted {
+            // A list stays a list, as the engine names a load in one after each member.
+            let shorter = copy(model, list, "Part")?;
+            let names = [shorter].into_iter().chain(rooms).map(|id| link(model, id)).collect();
+            model.set_all(shorter, names)?;
+            point(model, Reference { from: part, ..place }, shorter)?;
+        }
+        parts.extend(key.map(|key| (part, key)));
     }
-    Ok(parts.split_off(usize::from(!rest.is_empty())))
+    Ok(parts)
 }
