@@ -16,7 +16,9 @@ def rows(table):
     found = defaultdict(dict)
     query = "SELECT RowName, ColumnName, Value FROM TabularDataWithStrings WHERE TableName = ?"
     for row, column, value in results.execute(query, [f"{table} Component Arrangement"]):
-        found[int(row)][column] = value.strip()
+        # An empty table has one row, named None.
+        if row.isdigit():
+            found[int(row)][column] = value.strip()
     return [found[row] for row in sorted(found)]
 
 
@@ -52,7 +54,9 @@ for row in rows("Plant Loop"):
     before, branches, after = sides[f"plant loop {row['Loop Name']}: {row['Side']}"]
     if row["Component Name"]:
         series = after if branches else before
-        (branches[row["Branch Name"]] if row["Splitter Name"] else series).append(row["Component Name"])
+        (branches[row["Branch Name"]] if row["Splitter Name"] else series).append(
+            row["Component Name"]
+        )
 for key, (before, branches, after) in sides.items():
     facts[key] = before + sorted(f"({' > '.join(it)})" for it in branches.values()) + after
 

@@ -194,7 +194,13 @@ make("AirConditionerVariableRefrigerantFlow").addTerminal(terminal_unit)
 dx_coil = "CoilCoolingDXSingleSpeed"
 units = [
     terminal_unit,
-    make("ZoneHVACPackagedTerminalAirConditioner", always, make("FanOnOff"), electric(), make(dx_coil)),
+    make(
+        "ZoneHVACPackagedTerminalAirConditioner",
+        always,
+        make("FanOnOff"),
+        electric(),
+        make(dx_coil),
+    ),
     make(
         "ZoneHVACWaterToAirHeatPump",
         always,

@@ -79,7 +79,9 @@ facts["plant loops"] = sorted(names(model.getPlantLoops()))
 for loop in model.getPlantLoops():
     place = f"plant loop {loop.nameString()}"
     for half in ("supply", "demand"):
-        ends = [getattr(loop, half + it)() for it in ("InletNode", "Splitter", "Mixer", "OutletNode")]
+        ends = [
+            getattr(loop, half + it)() for it in ("InletNode", "Splitter", "Mixer", "OutletNode")
+        ]
         facts[f"{place}: {half}"] = side(loop, *ends)
     facts[f"{place}: count"] = [len(loop.supplyComponents()), len(loop.demandComponents())]
     facts[f"{place}: setpoints"] = managers(loop.components())

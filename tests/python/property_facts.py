@@ -1,7 +1,7 @@
 """Print, as JSON, what the SDK's getters give for our properties.
 
-Arguments: the SDK's folder, and a JSON file: a list of items, each with a `file`, an object's `name`
-and the `keys` of its properties. `through` names a getter that leads from that object to another.
+Arguments: the SDK's folder, and a JSON file: a list of items, each with a `file`, an object's
+`name` and the `keys` of its properties. `through` names a getter that leads on to another object.
 """
 
 import json
@@ -66,8 +66,7 @@ GETTERS = {
         "maximumDamperAirFlowRate"
     ),
     "min_air_flow_fraction": (
-        "constantMinimumAirFlowFraction minimumPrimaryAirFlowFraction "
-        "zoneMinimumAirFlowFraction"
+        "constantMinimumAirFlowFraction minimumPrimaryAirFlowFraction zoneMinimumAirFlowFraction"
     ),
     "min_air_flow_rate_m3s": "fixedMinimumAirFlowRate",
     "min_air_flow_method": "zoneMinimumAirFlowInputMethod",
