@@ -134,11 +134,13 @@ pub fn shown(si_unit: &str, system: System) -> Conversion<'_> {
 /// As [`shown`], but by what `name` says is measured: electricity stays in watts and goes to kWh,
 /// and water is in gallons.
 pub fn shown_for<'a>(name: &str, si_unit: &'a str, system: System) -> Conversion<'a> {
+    if system == System::Si {
+        return shown(si_unit, system);
+    }
     let says = |words: &[&str]| words.iter().any(|word| name.contains(word));
     let is_electricity = says(&["Electricity", "Electric Power", "Power Consumption"]);
     let is_water = says(&["Water", "Pump", "Plant", "Loop Flow"]) && !says(&["Air ", "Airflow"]);
     let (unit, factor) = match si_unit {
-        _ if system == System::Si => (si_unit, 1.0),
         "J" if is_electricity => ("kWh", KWH_PER_GJ / 1e9),
         "GJ" if is_electricity => ("kWh", KWH_PER_GJ),
         "W" if is_electricity => ("W", 1.0),

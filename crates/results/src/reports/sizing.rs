@@ -126,7 +126,7 @@ impl SizedComponent {
         if !sql.has("ComponentSizes")? {
             return Ok(Vec::new());
         }
-        // Only newer engines have words here, and they put a number that means nothing beside each.
+        // Only newer engines have words here.
         let has_words = sql.connection().column_exists(None, "ComponentSizes", "StrValue")?;
         let query = format!(
             "SELECT CompType, CompName, Description, ifnull(Value, 0), Units, {} FROM ComponentSizes ORDER BY ComponentSizesIndex",
@@ -150,7 +150,8 @@ impl SizedComponent {
                     });
                     components.len() - 1
                 });
-            if !word.is_empty() {
+            // The engine repeats a word in every row after its own.
+            if !word.is_empty() && value.description.ends_with("Option") {
                 components[place].words.push((value.description, word));
                 continue;
             }

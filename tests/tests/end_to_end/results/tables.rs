@@ -11,10 +11,14 @@ const TOOLS: [&str; 4] = [
     "extract_component_sizing",
 ];
 
-/// The design days of the DOE small office, with more objects.
-pub fn office(site: &Site, more: &str) -> Value {
-    let text = fs::read(example("model/RefBldgSmallOfficeNew2004_Chicago.idf")).unwrap();
-    json!({ "model_path": site.write("office.idf", [&text, more.as_bytes()].concat()), "design_day": true })
+/// The design days of the DOE small office, whose SQL file is in these units.
+pub fn office(site: &Site, conversion: &str) -> Value {
+    let bytes = fs::read(example("model/RefBldgSmallOfficeNew2004_Chicago.idf")).unwrap();
+    let text = bem_document::text(&bytes);
+    let (before, after) = text.split_once("Output:SQLite,").unwrap();
+    let after = after.replacen(';', &format!(", {conversion};"), 1);
+    let path = site.write("office.idf", format!("{before}Output:SQLite,{after}"));
+    json!({ "model_path": path, "design_day": true })
 }
 
 #[track_caller]
@@ -49,9 +53,17 @@ fn the_numbers_equal_the_engines_page_whichever_units_the_sql_has() {
     let plain = client.simulate(office(&site, ""));
     assert_like_its_page(&mut client, &plain, 1000);
     for conversion in ["InchPound", "InchPoundExceptElectricity", "JtoKWH"] {
-        let run = client.simulate(office(&site, &format!("Output:SQLite, , {conversion};")));
+        let run = client.simulate(office(&site, conversion));
+        let summary = client.ok("extract_summary_metrics", json!({}));
+        assert_near(&summary["metrics"]["conditioned_area_m2"], 511.16, 0.01);
         for tool in TOOLS {
-            let [ours, usual] = [&run, &plain].map(|run| client.about(tool, run));
+            let [mut ours, mut usual] = [&run, &plain].map(|run| client.about(tool, run));
+            // A total has the rounding of each of its surfaces.
+            let totals = [&mut ours, &mut usual].map(|reply| reply["by_construction"].take());
+            for (at, total) in totals[1].as_array().into_iter().flatten().enumerate() {
+                let rounding = 0.006 * number(&total["count"]);
+                assert_near(&totals[0][at]["area"], number(&total["area"]), rounding);
+            }
             assert_eq!(unlike(&usual, &ours, tool), None, "{conversion}");
         }
     }
@@ -83,7 +95,9 @@ fn the_numbers_equal_the_engines_page_for_plants_multipliers_and_an_osm() {
     for model in
         ["idf/5ZoneAirCooled.idf", "idf/RefBldgLargeOfficeNew2004_Chicago.idf", "osm/doas.osm"]
     {
-        let run = client.simulate(json!({ "model_path": corpus(model), "design_day": true }));
+        let run = client.simulate(
+            json!({ "model_path": corpus(model), "epw_path": CHICAGO, "design_day": true }),
+        );
         assert_like_its_page(&mut client, &run, 500);
     }
 }

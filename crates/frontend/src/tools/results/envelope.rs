@@ -24,11 +24,8 @@ pub struct ExtractEnvelopeSummary {
     /// Of the figures.
     #[serde(default)]
     units: Units,
-    /// Rows per list; 0 is all.
-    max_results: Option<usize>,
-    /// Rows to skip.
-    #[serde(default)]
-    offset: usize,
+    #[serde(flatten)]
+    window: Window,
 }
 
 impl Tool for ExtractEnvelopeSummary {
@@ -37,7 +34,7 @@ impl Tool for ExtractEnvelopeSummary {
     const ERROR_IS_CODE: bool = true;
 
     async fn run(self, call: &Call) -> Result<Value> {
-        let window = Window { max_results: self.max_results, offset: self.offset };
+        let window = self.window;
         call.read_run(self.run_id, move |_, sql, _| envelope(sql, self.units.system(), window))
             .await
     }
@@ -88,11 +85,8 @@ pub struct ExtractZoneSummary {
     /// Of the figures.
     #[serde(default)]
     units: Units,
-    /// Rows per list; 0 is all.
-    max_results: Option<usize>,
-    /// Rows to skip.
-    #[serde(default)]
-    offset: usize,
+    #[serde(flatten)]
+    window: Window,
 }
 
 impl Tool for ExtractZoneSummary {
@@ -101,7 +95,7 @@ impl Tool for ExtractZoneSummary {
     const ERROR_IS_CODE: bool = true;
 
     async fn run(self, call: &Call) -> Result<Value> {
-        let window = Window { max_results: self.max_results, offset: self.offset };
+        let window = self.window;
         call.read_run(self.run_id, move |_, sql, _| zones(sql, self.units.system(), window)).await
     }
 }

@@ -2,6 +2,8 @@
 
 use bem_results::units::{System, shown_for, tidy};
 use bem_results::{Cell, Row};
+use schemars::JsonSchema;
+use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use crate::tools::page_size;
@@ -13,11 +15,13 @@ const MAX_BYTES: usize = 4 << 20;
 const NAME_COLUMNS: [&str; 6] =
     ["Construction", "Zone", "Space", "Parent Surface", "Frame and Divider", "Design Day Name"];
 
-/// Which part of a list to give.
-#[derive(Clone, Copy, Default)]
+// Which part of a list to give. Without `max_results`, what fits in a short reply.
+#[derive(Clone, Copy, Default, Deserialize, JsonSchema)]
 pub struct Window {
-    /// Without it, what fits in a short reply. 0 is all.
+    /// Rows per list; 0 is all.
     pub max_results: Option<usize>,
+    /// Rows to skip.
+    #[serde(default)]
     pub offset: usize,
 }
 

@@ -20,11 +20,8 @@ const BASIS: &str = "Sensible heat that the HVAC gave or took in the weather run
 pub struct AnalyzePeakLoads {
     /// Without it, the last run.
     run_id: Option<String>,
-    /// Rows per list; 0 is all.
-    max_results: Option<usize>,
-    /// Rows to skip.
-    #[serde(default)]
-    offset: usize,
+    #[serde(flatten)]
+    window: Window,
 }
 
 impl Tool for AnalyzePeakLoads {
@@ -33,7 +30,7 @@ impl Tool for AnalyzePeakLoads {
     const PAGE: Option<&str> = Some(crate::tools::views::PEAK_LOADS_VIEWER);
 
     async fn run(self, call: &Call) -> Result<Value> {
-        let window = Window { max_results: self.max_results, offset: self.offset };
+        let window = self.window;
         call.read_run(self.run_id, move |_, sql, _| reply(sql, window)).await
     }
 }

@@ -56,11 +56,11 @@ impl QueryTimeseries {
     fn reply(&self, ended: &Ended, sql: &Sql) -> Result<Value> {
         let found = self.query.find(ended, sql)?;
         let variables = &found.variables[..found.variables.len().min(MAX_SERIES)];
+        // Some hosts send every default, so a value that is none comes first.
         let asked = [
             self.limit.filter(|&limit| limit != 24),
             self.max_points.filter(|&most| most != 2000),
-            self.limit,
-            self.max_points,
+            self.limit.xor(self.max_points),
         ];
         let most =
             asked.into_iter().flatten().next().unwrap_or(if self.has_run_id() { 2000 } else { 24 });

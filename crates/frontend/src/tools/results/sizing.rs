@@ -25,11 +25,8 @@ pub struct ExtractHvacSizing {
     /// Of the figures.
     #[serde(default)]
     units: Units,
-    /// Rows per list; 0 is all.
-    max_results: Option<usize>,
-    /// Rows to skip.
-    #[serde(default)]
-    offset: usize,
+    #[serde(flatten)]
+    window: Window,
 }
 
 impl Tool for ExtractHvacSizing {
@@ -38,7 +35,7 @@ impl Tool for ExtractHvacSizing {
     const ERROR_IS_CODE: bool = true;
 
     async fn run(self, call: &Call) -> Result<Value> {
-        let window = Window { max_results: self.max_results, offset: self.offset };
+        let window = self.window;
         call.read_run(self.run_id, move |_, sql, _| hvac_sizing(sql, self.units.system(), window))
             .await
     }

@@ -67,11 +67,8 @@ pub struct QuerySimulationTable {
     /// Of the figures.
     #[serde(default)]
     units: Units,
-    /// Rows per list; 0 is all.
-    max_results: Option<usize>,
-    /// Rows to skip.
-    #[serde(default)]
-    offset: usize,
+    #[serde(flatten)]
+    window: Window,
 }
 
 impl Tool for QuerySimulationTable {
@@ -85,7 +82,7 @@ impl Tool for QuerySimulationTable {
 
 impl QuerySimulationTable {
     fn reply(self, sql: &Sql) -> Result<Value> {
-        let window = Window { max_results: self.max_results, offset: self.offset };
+        let window = self.window;
         let tables = self.tables(sql)?;
         let (listed, rest) = match self.grid {
             true => grids(&tables, self.units.system(), window),
