@@ -137,10 +137,11 @@ impl Code<'_> {
         let since = |row: Row| row.text("start_date").rsplit('/').next()?.parse::<u16>().ok();
         let least = |row: Row| row.number("minimum_capacity").unwrap_or(0.0);
         let rows = all.rows().filter(|row| fits(*row) && least(*row) <= size.max(0.0));
-        let in_force = rows.filter(|row| since(*row) <= Some(self.template.year() + 2));
-        let rated = in_force.filter_map(|row| Some((row, read(row)?)));
+        let is_in_force = |row: Row| since(row) <= Some(self.template.year() + 2);
+        let rated = rows.filter_map(|row| Some((row, read(row)?)));
         // Of equals the first, which is the usual kind.
-        let best = rated.rev().max_by_key(|(row, _)| (least(*row) as u64, since(*row)));
+        let best =
+            rated.rev().max_by_key(|(row, _)| (least(*row) as u64, is_in_force(*row), since(*row)));
         match best {
             Some((row, (value, stated))) => {
                 Ok(Rating { value: (value * 1e4).round() / 1e4, stated, source: row.source() })

@@ -210,7 +210,7 @@ fn a_baseline_that_cannot_be_made_changes_nothing() {
     let site = Site::embedded();
     let mut client = opened(&site, "box.idf", BOX);
     for (argument, value, words) in [
-        ("ashrae_sys_num", json!("03"), "Leave it out"),
+        ("ashrae_sys_num", json!("11"), "7 (VAV w/ Reheat)"),
         ("num_floors", json!(0), "from 1 to 200"),
         ("num_floors", json!(1_000_000), "from 1 to 200"),
         ("floor_to_floor_height", json!(-4), "from 0.5"),

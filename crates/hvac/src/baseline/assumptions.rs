@@ -159,7 +159,7 @@ impl Project<'_> {
                 drive(Drive::for_chilled_water(load_w)),
             ),
             format!(
-                "One variable-speed tower, designed for {} C wet bulb with an approach of {} K, aims for {} C. Condenser pumps take 19 W/gpm (G3.1.3.11).",
+                "One variable-speed tower, designed for {} C wet bulb with an approach of {} K, cools to {} C where the wet bulb allows. Condenser pumps take 19 W/gpm (G3.1.3.11).",
                 tower.wet_bulb_c, tower.approach_k, tower.setpoint_c
             ),
         ])

@@ -16,7 +16,6 @@ mod multizone;
 mod single_zone;
 mod zone_units;
 
-use bem_building::contents::{set_thermostats, setpoint_schedule};
 use bem_building::site::{Control, set_control};
 use bem_document::{ObjectId, Rejected, reject};
 use bem_standards::{Standards, Template};
@@ -24,7 +23,7 @@ use bem_standards::{Standards, Template};
 pub use self::catalog::{Family, SYSTEMS, System};
 pub use self::design::Design;
 use crate::equipment::{
-    ChilledWater, Code, Cooling, Dx, Heater, Heating, Occupancy, Served, USUAL_SETPOINTS_C, Water,
+    ChilledWater, Code, Cooling, Dx, Heater, Heating, Occupancy, Served, Water,
     chilled_water_plant, dx_cooling_coil, hot_water_plant, rounded, water_cooling_coil,
 };
 use crate::takeover::{Keep, Taken, take_over};
@@ -68,6 +67,8 @@ pub struct AirHandler {
     pub air_loop: ObjectId,
     pub outdoor_air: ObjectId,
     pub setpoint_manager: ObjectId,
+    /// With the outdoor air system, and without nodes.
+    pub supply_components: usize,
     /// Its high limit in C, if it has an economizer.
     pub economizer: Option<f64>,
 }
@@ -113,7 +114,7 @@ pub fn add(b: &mut Builder, standards: &Standards, request: Request) -> Result<B
     let design = Design::new(request.system, request.heating, request.cooling, &mut warnings);
     let taken = take_over(b, &request.zones, Keep::DedicatedOutdoorAir)?;
     warnings.extend_from_slice(&taken.warnings);
-    warnings.extend(add_missing_thermostats(b, &request.zones)?);
+    warnings.extend(crate::thermostats::add_missing(b, &request.zones)?);
     let served = Served::zones(b.model, &request.zones);
     let zones = taken.zones.iter().zip(&served).map(|(taken, &served)| Zone {
         id: taken.zone,
@@ -152,24 +153,6 @@ pub fn add(b: &mut Builder, standards: &Standards, request: Request) -> Result<B
         taken,
         warnings,
     })
-}
-
-/// The engine cannot size or run equipment in a zone that has none.
-fn add_missing_thermostats(
-    b: &mut Builder,
-    zones: &[ObjectId],
-) -> Result<Option<String>, Rejected> {
-    let is_bare = |zone: &ObjectId| b.object(*zone).target("thermostat_name").is_none();
-    let bare: Vec<_> = zones.iter().copied().filter(is_bare).collect();
-    let Some(&first) = bare.first() else { return Ok(None) };
-    let [heating, cooling] = USUAL_SETPOINTS_C;
-    let held = [setpoint_schedule(b.model, heating)?, setpoint_schedule(b.model, cooling)?];
-    set_thermostats(b.model, &bare, held.map(Some))?;
-    Ok(Some(format!(
-        "{} of the zones, first {}, had no thermostat and got one at {heating} and {cooling} C.",
-        bare.len(),
-        b.name(first)
-    )))
 }
 
 impl<'a> Project<'a> {
@@ -246,7 +229,7 @@ impl<'a> Project<'a> {
 }
 
 /// The design temperatures of the air that cools and that heats.
-fn supply_temperatures(served: &Served) -> [f64; 2] {
+pub(crate) fn supply_temperatures(served: &Served) -> [f64; 2] {
     [served.cooling_c - SUPPLY_DIFFERENCE_K, served.heating_c + SUPPLY_DIFFERENCE_K]
         .map(|it| rounded(it, 2))
 }

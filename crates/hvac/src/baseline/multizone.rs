@@ -5,8 +5,8 @@ use bem_document::Rejected;
 use super::air_handler::Intake;
 use super::{AirHandler, Project, SUPPLY_DIFFERENCE_K, Unit, Zone, supply_temperatures};
 use crate::equipment::{
-    FanPower, Served, constant_fan, hold, parallel_fan_terminal, rounded, size_zone,
-    two_speed_dx_coil, variable_fan, vav_reheat_terminal,
+    FanPower, MINIMUM_FLOW_SHARE, Served, constant_fan, hold, parallel_fan_terminal, rounded,
+    size_zone, two_speed_dx_coil, variable_fan, vav_reheat_terminal,
 };
 use crate::fields;
 use crate::layout::sizing_of;
@@ -31,13 +31,14 @@ impl Project<'_> {
         let (supply, preheated) = (supply_temperatures(total), preheat_setpoint(total));
         let intake = self.intake(b, &self.name, (zones, total), [supply[0], preheated])?;
         let air = &intake.air;
-        // At its least flow a loop may carry little but outdoor air.
+        // The preheat coil is for the least flow, which may be all outdoor air.
+        let outdoor_share = total.outdoor_air_m3s / total.supply_m3s();
         b.set(
             air.sizing,
             fields! {
                 sizing_option: "Coincident",
                 central_cooling_capacity_control_method: "VAV",
-                central_heating_maximum_system_air_flow_ratio: "Autosize",
+                central_heating_maximum_system_air_flow_ratio: rounded(outdoor_share.max(MINIMUM_FLOW_SHARE), 2),
                 "100_outdoor_air_in_heating": true,
             },
         )?;
@@ -59,7 +60,8 @@ impl Project<'_> {
             &part("Supply Fan"),
             FanPower::variable_volume(code, total.supply_m3s())?,
         )?;
-        [preheat, cooling, fan].into_iter().try_for_each(|id| b.supply(air, id).map(drop))?;
+        let in_line = [preheat, cooling, fan];
+        in_line.into_iter().try_for_each(|id| b.supply(air, id).map(drop))?;
         hold(
             b,
             &part("Preheat Setpoint Manager"),
@@ -75,6 +77,7 @@ impl Project<'_> {
             air_loop: air.id,
             outdoor_air: intake.outdoor.id,
             setpoint_manager: b.setpoint_manager("Warmest", &manager, air.supply_outlet, reset)?,
+            supply_components: 1 + in_line.len(),
             economizer: intake.economizer,
         };
         self.cycle_at_night(b, &intake, fan)?;

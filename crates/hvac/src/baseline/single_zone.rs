@@ -62,7 +62,7 @@ impl Project<'_> {
             FanPower::ZONE_UNIT
         };
 
-        let (fan, cooling, heating, auxiliary) = if self.design.is_heat_pump() {
+        let (in_line, fan, cooling, heating, auxiliary) = if self.design.is_heat_pump() {
             let fan = on_off_fan(b, &part("Supply Fan"), power)?;
             let cooling = self.cooling_coil(b, &part("HP Cooling Coil"), Dx::HeatPump, served)?;
             let heating = dx_heating_coil(
@@ -77,8 +77,7 @@ impl Project<'_> {
             let (parts, occupied) = (UnitParts { fan, cooling, heating }, Some(intake.occupied));
             let unit =
                 unitary_heat_pump(b, &part("Heat Pump"), zone.id, parts, auxiliary, occupied)?;
-            b.supply(air, unit)?;
-            (fan, Some(cooling), heating, Some(auxiliary))
+            (vec![unit], fan, Some(cooling), heating, Some(auxiliary))
         } else {
             let cold =
                 if self.chilled_water.is_some() { "CHW Cooling Coil" } else { "DX Cooling Coil" };
@@ -98,13 +97,10 @@ impl Project<'_> {
                 )?;
             }
             let fan = constant_fan(b, &part("Supply Fan"), power)?;
-            cooling
-                .into_iter()
-                .chain([heating, fan])
-                .try_for_each(|id| b.supply(air, id).map(drop))?;
             self.cycle_at_night(b, &intake, fan)?;
-            (fan, cooling, heating, None)
+            (cooling.into_iter().chain([heating, fan]).collect(), fan, cooling, heating, None)
         };
+        in_line.iter().try_for_each(|id| b.supply(air, *id).map(drop))?;
         let terminal = uncontrolled_terminal(b, &part("Terminal"))?;
         b.zone_branch(air, zone.id, terminal)?;
         let control = fields! {
@@ -122,6 +118,7 @@ impl Project<'_> {
                 air.supply_outlet,
                 control,
             )?,
+            supply_components: 1 + in_line.len(),
             economizer: intake.economizer,
         };
         Ok((

@@ -3,7 +3,7 @@
 use bem_building::patterns::{Patterns, bare_type, says};
 use bem_document::{Object, ObjectId, Rejected};
 use bem_standards::ashrae_zone;
-use bem_standards::units::CFM;
+use bem_standards::units::{CFM, celsius};
 
 use super::survey::{AirSide, Unit, with_role};
 use super::{UNSIZED, Work};
@@ -103,9 +103,9 @@ impl Work<'_, '_> {
         let Some(ratio) = self.code.energy_recovery(zone, supply, outdoor, runs_long)? else {
             return Ok(None);
         };
-        // Heat alone is not worth recovering in the mild zones (G3.1.2.10, exception 4).
+        // Heat alone is not worth recovering in mild zones or for cool rooms (G3.1.2.10).
         let cools = !with_role(&unit.parts, Role::CoolingCoil).is_empty();
-        if !cools && ashrae_zone(zone).0 <= 3 {
+        if !cools && (ashrae_zone(zone).0 <= 3 || air.heating_c < celsius(60.0)) {
             return Ok(None);
         }
         recover_energy(self.b, &system, &format!("{name} Energy Recovery"), ratio, ratio)?;

@@ -104,6 +104,14 @@ pub fn apply(
             work.fans(unit, recovery)?;
         }
     }
+    let mut outdated =
+        survey.units.iter().filter(|it| it.air.as_ref().is_some_and(|air| air.is_outdated));
+    if let Some(first) = outdated.next() {
+        work.done.notes.push(format!(
+            "The supply air of {} is no longer 11.1 K below its zones' cooling setpoint, as G3.1.2.8 has it. add_baseline_system designs it anew.",
+            work.b.name(first.id)
+        ));
+    }
     Ok(work.done)
 }
 

@@ -119,13 +119,9 @@ impl Work<'_, '_> {
         };
         let (old, least) = (self.b.object(pump).number(LEAST), rounded(flow * TURNDOWN, 7));
         self.b.set(pump, fields! { minimum_flow_rate: least })?;
-        self.record(
-            pump,
-            LEAST,
-            water_flow(flow),
-            (old, least),
-            "m3/s, 25 % of the design flow, G3.1.3".into(),
-        );
+        let litres = (old.map(|old| old * 1000.0), least * 1000.0);
+        let basis = "25 % of the design flow, G3.1.3".into();
+        self.record(pump, "minimum_flow_l_per_s", water_flow(flow), litres, basis);
         Ok(())
     }
 

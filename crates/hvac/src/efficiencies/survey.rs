@@ -6,6 +6,7 @@ use bem_building::patterns::Patterns;
 use bem_document::{Document, Object, ObjectId};
 use foldhash::HashMap;
 
+use crate::baseline::supply_temperatures;
 use crate::equipment::Served;
 use crate::equipment::marks::{self, BASELINE_SYSTEM};
 use crate::layout::{AirLoop, Component, Layout, Role, outdoor_unit_of};
@@ -31,9 +32,13 @@ pub struct Unit {
 pub struct AirSide {
     pub is_dedicated: bool,
     pub is_baseline: bool,
+    /// It is a baseline system that cools, and was designed for another setpoint than its zones have.
+    pub is_outdated: bool,
     pub outdoor_air_system: Option<ObjectId>,
     /// What its zones ask for, or its own fixed minimum, in m3/s.
     pub outdoor_air_m3s: f64,
+    /// Its zones' highest setpoint.
+    pub heating_c: f64,
     pub heats_by_fuel: bool,
     pub terminals: Vec<ObjectId>,
 }
@@ -66,7 +71,11 @@ impl Survey {
             let controller = outdoor.and_then(|(_, system)| system.controller);
             let stated = air.sizing().and_then(|it| it.number("design_outdoor_air_flow_rate"));
             let fixed = controller.and_then(|it| it.number("minimum_outdoor_air_flow_rate"));
-            let asked = || zones.iter().map(|zone| served[&zone.id].outdoor_air_m3s).sum();
+            let total = Served::total(&zones.iter().map(|it| served[&it.id]).collect::<Vec<_>>());
+            let number = marks::read(air.object, BASELINE_SYSTEM);
+            let designed = air.sizing().filter(|_| matches!(number, Some(3..=8)));
+            let designed =
+                designed.and_then(|it| it.number("central_cooling_design_supply_air_temperature"));
             let terminals = || air.demand.iter().filter_map(|it| it.terminal.as_ref());
             let all = air.supply.components().into_iter().chain(terminals());
             let by_fuel = Patterns("Coil:Heating:Gas* Coil:Heating:Water Coil:Heating:Steam");
@@ -76,9 +85,15 @@ impl Survey {
                 copies: if let [zone] = zones[..] { multiplier(zone) } else { 1.0 },
                 air: Some(AirSide {
                     is_dedicated,
-                    is_baseline: marks::read(air.object, BASELINE_SYSTEM).is_some(),
+                    is_baseline: number.is_some(),
+                    is_outdated: designed
+                        .is_some_and(|it| (it - supply_temperatures(&total)[0]).abs() > 0.5),
                     outdoor_air_system: outdoor.map(|(system, _)| system.object.id),
-                    outdoor_air_m3s: fixed.filter(|it| *it > 0.0).or(stated).unwrap_or_else(asked),
+                    outdoor_air_m3s: fixed
+                        .filter(|it| *it > 0.0)
+                        .or(stated)
+                        .unwrap_or(total.outdoor_air_m3s),
+                    heating_c: total.heating_c,
                     heats_by_fuel: all
                         .flat_map(Component::with_parts)
                         .any(|it| by_fuel.has(it.object)),

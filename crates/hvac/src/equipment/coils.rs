@@ -164,8 +164,9 @@ pub fn two_speed_dx_coil(
 
 /// `capacity_w` is that of the heat pump's cooling coil.
 pub fn dx_heating_coil(b: &mut Builder, code: Code, name: &str, kind: Dx, capacity_w: f64) -> Made {
-    // It defrosts by running as a cooling coil.
-    let [_, defrost, ..] = cooling_curves(b, code, kind)?;
+    // The energy to defrost is that at the rating point, whatever the temperatures.
+    let level = [1.0, 0.0, 0.0, 0.0, 0.0, 0.0, -50.0, 50.0, -50.0, 50.0];
+    let defrost = b.curve("Biquadratic", "Defrost EIR", &level)?;
     let mut curve = |name| standard_curve(b, code, name);
     let fields = fields! {
         rated_cop: code.dx_heating(kind, capacity_w)?.value,

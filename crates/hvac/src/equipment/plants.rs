@@ -254,9 +254,22 @@ pub(crate) fn design_condenser_plant(
     plant: &PlantLoop,
     tower: ObjectId,
 ) -> Result<(), Rejected> {
+    const FLOATING: &str = "FollowOutdoorAirTemperature";
     let design = TowerDesign::of(b.model);
     design.apply(b, tower)?;
     b.set(plant.sizing, fields! { design_loop_exit_temperature: design.leaving_c() })?;
     let name = format!("{} Setpoint Manager", b.name(plant.id));
-    hold(b, &name, plant.supply_outlet, design.setpoint_c).map(drop)
+    // The engine's tower would reach a setpoint below the wet bulb, so the setpoint floats above it.
+    let floating = fields! {
+        reference_temperature_type: "OutdoorAirWetBulb",
+        offset_temperature_difference: design.approach_k,
+        minimum_setpoint_temperature: design.setpoint_c,
+        maximum_setpoint_temperature: design.leaving_c().max(design.setpoint_c),
+    };
+    match managers_on(b.object(plant.supply_outlet)).first() {
+        None => b.setpoint_manager(FLOATING, &name, plant.supply_outlet, floating).map(drop),
+        Some(own) if own.type_name().ends_with(FLOATING) => b.set(own.id, floating),
+        // The user has chosen another control.
+        Some(_) => Ok(()),
+    }
 }

@@ -142,6 +142,11 @@ pub fn size_zone(
     let Some(sizing) = sizing_of(b.object(zone)).map(|it| it.id) else {
         reject!("{} has no Sizing:Zone. Make the zone anew.", b.object(zone));
     };
+    // The engine warns of each zone that leaves these to their default.
+    for mode in ["cooling", "heating"] {
+        let field = format!("design_zone_air_distribution_effectiveness_in_{mode}_mode");
+        b.set(sizing, &[(&field, b.object(sizing).number(&field).into())])?;
+    }
     b.set(
         sizing,
         fields! {

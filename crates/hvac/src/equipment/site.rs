@@ -38,8 +38,8 @@ impl TowerDesign {
                 && says(*day, "humidity_condition_type", "Wetbulb")
         });
         let stated = days.filter_map(|day| day.number("wetbulb_or_dewpoint_at_maximum_dry_bulb"));
-        // The standard's equation holds from 55 F, and the engine's tower up to 85 F.
-        let wet_bulb = stated.reduce(f64::max).unwrap_or(RATED_WET_BULB_C).clamp(12.8, 29.4);
+        // The engine's tower is designed for 68 to 85 F.
+        let wet_bulb = stated.reduce(f64::max).unwrap_or(RATED_WET_BULB_C).clamp(20.0, 29.4);
         let setpoint_f = match climate_zone(model).map(ashrae_zone) {
             Some((5 | 6, Some('B' | 'C')) | (8, _)) => 65.0,
             Some((3 | 4, Some('A'))) => 75.0,

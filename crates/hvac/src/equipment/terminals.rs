@@ -25,7 +25,6 @@ pub fn vav_terminal(b: &mut Builder, name: &str, minimum: Option<f64>) -> Made {
         fields! {
             zone_minimum_air_flow_input_method: "Constant",
             constant_minimum_air_flow_fraction: share(minimum),
-            fixed_minimum_air_flow_rate: 0.0,
             control_for_outdoor_air: false,
         },
     )
@@ -44,7 +43,6 @@ pub fn vav_reheat_terminal(
         fields! {
             zone_minimum_air_flow_input_method: "Constant",
             constant_minimum_air_flow_fraction: share(minimum),
-            fixed_minimum_air_flow_rate: 0.0,
             reheat_coil_name: coil,
             // The SDK passes on 0 for a blank.
             convergence_tolerance: 0.001,

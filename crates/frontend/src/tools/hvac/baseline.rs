@@ -37,11 +37,16 @@ pub struct AddBaselineSystem {
     /// NaturalGas, Propane, Electricity or DistrictHeating. Without it, the system's own.
     heating_fuel: Option<String>,
     /// Electricity or DistrictCooling.
-    cooling_fuel: Option<String>,
+    #[serde(default = "electricity")]
+    cooling_fuel: String,
     /// Without it, as the climate zone requires.
     economizer: Option<bool>,
     /// Begins every name.
     system_name: Option<String>,
+}
+
+fn electricity() -> String {
+    Cooling::Electricity.name().into()
 }
 
 fn system(number: i64) -> Result<&'static System> {
@@ -57,8 +62,8 @@ impl Tool for AddBaselineSystem {
     async fn run(self, call: &Call) -> Result<Value> {
         let system = system(self.system_type)?;
         let heating = given(self.heating_fuel).map(|it| Heating::parse(&it)).transpose()?;
-        let cooling =
-            given(self.cooling_fuel).map_or(Ok(Cooling::Electricity), |it| Cooling::parse(&it))?;
+        let cooling = given(Some(self.cooling_fuel))
+            .map_or(Ok(Cooling::Electricity), |it| Cooling::parse(&it))?;
         let name = given(self.system_name)
             .map_or(format!("{} HVAC", system.name), |it| clipped(it.trim(), 200));
         let standards = call.blocking(Call::standards).await?;
@@ -143,8 +148,14 @@ fn built_reply(model: &Document, built: &Built) -> Value {
     }
     let verdict = json!({ "ok": true, "valid": issues.is_empty(), "issues": issues });
     let mut validation = verdict.clone();
-    let counted = json!({ "warnings": warnings, "zones_served": built.units.len() });
-    put(&mut validation, "air_loop", first.map(|_| merged(verdict, counted)));
+    if let Some(handler) = first {
+        let counted = json!({
+            "warnings": warnings,
+            "zones_served": if family == Family::Multizone { built.units.len() } else { 1 },
+            "supply_components": handler.supply_components,
+        });
+        validation["air_loop"] = merged(verdict, counted);
+    }
     json!({
         "system": system,
         "validation": validation,
