@@ -53,10 +53,11 @@ for row in rows("Plant Loop"):
     add("plant loops", row["Loop Name"])
     before, branches, after = sides[f"plant loop {row['Loop Name']}: {row['Side']}"]
     if row["Component Name"]:
-        series = after if branches else before
-        (branches[row["Branch Name"]] if row["Splitter Name"] else series).append(
-            row["Component Name"]
-        )
+        # Only the first component of a parallel branch names the splitter.
+        if row["Splitter Name"] or row["Branch Name"] in branches:
+            branches[row["Branch Name"]].append(row["Component Name"])
+        else:
+            (after if branches else before).append(row["Component Name"])
 for key, (before, branches, after) in sides.items():
     facts[key] = before + sorted(f"({' > '.join(it)})" for it in branches.values()) + after
 

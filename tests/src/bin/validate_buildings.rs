@@ -58,12 +58,14 @@ fn main() -> ExitCode {
     if differing == 0 && compared > 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }
 
-/// An IDF from before 8.9 cannot be loaded, and one of templates has no loops until it is run.
+/// An IDF from before 8.9 cannot be loaded, one of templates has no loops until it is run, and one
+/// with no design days would take a year.
 fn is_comparable(path: &Path) -> bool {
     let has_loops = |format| {
         let bytes = fs::read(path).unwrap();
         let stated = Version::stated_in(&bytes, format).ok().flatten();
         stated.and_then(|it| Version::parse(&it)) >= Some(Version::new(8, 9))
+            && text(&bytes).contains("SizingPeriod:DesignDay")
             && !text(&bytes).contains("HVACTemplate:Zone:")
     };
     Format::of(path).is_some_and(|format| format == Format::Osm || has_loops(format))

@@ -198,8 +198,9 @@ fn reach<'a>(
             let Some(plenums) = past(&plenums, manifold).filter(|_| met.insert(manifold.id)) else {
                 continue;
             };
-            let onward: Vec<_> = manifold.group_starts().map(|at| manifold.value(at)).collect();
-            open.extend(onward.iter().rev().map(|it| (it.to_ascii_lowercase(), plenums.clone())));
+            let onward: Vec<_> =
+                manifold.group_starts().flat_map(|at| nodes_at(manifold, at)).collect();
+            open.extend(onward.into_iter().rev().map(|it| (it, plenums.clone())));
         } else if let Some(&(zone, terminal)) = ends.get(&node) {
             found.push(Reached { zone, terminal, plenums });
         }
@@ -207,17 +208,20 @@ fn reach<'a>(
     found
 }
 
-/// The nodes in the fields with these keys, or those of the lists that they name, in lower case.
+/// The nodes in the fixed fields with these keys.
 pub fn nodes_in(object: Object, keys: &'static str) -> Vec<String> {
-    let mut found = Vec::new();
-    for at in positions(object, keys).filter(|at| !repeats(object, *at)) {
-        let name = object.value(at);
-        match object.document.named(&name).find(|it| it.is("NodeList")) {
-            Some(list) => found.extend(nodes_of(list).map(|node| node.to_ascii_lowercase())),
-            None => found.extend((!name.is_empty()).then(|| name.to_ascii_lowercase())),
-        }
+    let fixed = positions(object, keys).filter(|at| !repeats(object, *at));
+    fixed.flat_map(|at| nodes_at(object, at)).collect()
+}
+
+/// The node in a field, or those of the list that it names, in lower case. The engine takes a list of
+/// one wherever it wants a node.
+fn nodes_at(object: Object, position: usize) -> Vec<String> {
+    let name = object.value(position);
+    match object.document.named(&name).find(|it| it.is("NodeList")) {
+        Some(list) => nodes_of(list).map(|node| node.to_ascii_lowercase()).collect(),
+        None => (!name.is_empty()).then(|| name.to_ascii_lowercase()).into_iter().collect(),
     }
-    found
 }
 
 const INLET: usize = 0;

@@ -191,7 +191,8 @@ fn templates_are_said_to_be_templates() {
     assert_mentions(refusal, &["not found", "HVACTemplate"]);
 }
 
-/// An air loop whose splitter feeds itself, and so many zones with reheat from one plant.
+/// An air loop whose splitter feeds itself and names every other outlet through a list,
+/// and so many zones with reheat from one plant.
 fn ducted(zones: usize) -> String {
     let each = |part: &dyn Fn(usize) -> String| (0..zones).map(part).collect::<String>();
     let zone = |n| {
@@ -200,6 +201,7 @@ fn ducted(zones: usize) -> String {
             ZoneHVAC:EquipmentList, List {n}, , ZoneHVAC:AirDistributionUnit, Unit {n}, 1, 1;
             ZoneHVAC:AirDistributionUnit, Unit {n}, In {n}, AirTerminal:SingleDuct:ConstantVolume:Reheat, Box {n};
             AirTerminal:SingleDuct:ConstantVolume:Reheat, Box {n}, , In {n}, Duct {n}, 1, Coil:Heating:Water, Coil {n};
+            NodeList, Ducts {n}, Duct {n};
             Coil:Heating:Water, Coil {n}; Branch, Branch {n}, , Coil:Heating:Water, Coil {n}, Hot {n}, Cool {n};\n"
         )
     };
@@ -207,7 +209,7 @@ fn ducted(zones: usize) -> String {
         "Version, 25.2; AirLoopHVAC, Air, , , , Gone, , , , Start; AirLoopHVAC:ZoneSplitter, Fork, Start, Start{};
         PlantLoop, Hot, , , , , , , , , , , , , , , , , Forks; ConnectorList, Forks, Connector:Splitter, Fork;
         Connector:Splitter, Fork, Gone{};\n{}",
-        each(&|n| format!(", Duct {n}")),
+        each(&|n| format!(", Duct{} {n}", if n % 2 == 0 { "" } else { "s" })),
         each(&|n| format!(", Branch {n}")),
         each(&zone)
     )
