@@ -40,7 +40,7 @@ fn connections(object: Object, report: &mut Report) {
         let is_held = |field| object.target(field).is_some_and(|it| MANIFOLDS.has(it) || holds(it));
         // The SDK leaves some behind with a blank end, and ignores them.
         let is_litter = object.get("source_object").and(object.get("target_object")).is_none();
-        if !is_litter && !(is_held("source_object") && is_held("target_object")) {
+        if !(is_litter || is_held("source_object") && is_held("target_object")) {
             report(object, "joins nothing");
         }
         return;

@@ -10,8 +10,8 @@ use super::{Edited, Wanted, choose, finish, noting, plant, setpoints};
 use crate::equipment::{self, FanPower, Heating, Served, Water};
 use crate::layout::Role;
 use crate::takeover::{Keep, discard, take_over};
-use crate::topology::{AirLoop, Builder, OutdoorAir, PlantLoop, Stream};
-use crate::{fields, find};
+use crate::topology::{AirLoop, Builder, OutdoorAir, PlantLoop, Stream, turns};
+use crate::{fields, find, thermostats};
 
 const HEAT_RECOVERY: &str = "HeatExchanger:AirToAir:SensibleAndLatent";
 const OUTDOOR_AIR: &str = "AirLoopHVAC:OutdoorAirSystem";
@@ -46,12 +46,17 @@ pub enum Place<'a> {
 
 /// A constant-volume loop with a fan and no coils. Its zones leave their other air loops, but keep
 /// their own units and any dedicated outdoor air system; it brings outdoor air unless those do.
+/// A loop of this name that has no zones yet is given these.
 pub fn create(
     b: &mut Builder,
     code: Code,
     name: &str,
     zones: &[ObjectId],
 ) -> Result<Edited, Rejected> {
+    let name = name.trim();
+    let is_waiting = |it: &Object| it.is("OS:AirLoopHVAC") && served_by(*it).is_empty();
+    let waiting = b.model.named(name).find(is_waiting).filter(|_| !zones.is_empty());
+    let waiting = waiting.map(AirLoop::of).transpose()?;
     let mut taken = take_over(b, zones, Keep::ZoneEquipment)?;
     let ventilated = taken.zones.iter().find(|it| it.is_ventilated);
     let deprived = taken.zones.iter().find(|it| it.was_ventilated && !it.is_ventilated);
@@ -63,8 +68,49 @@ pub fn create(
             b.object(needs.zone)
         );
     }
+    let ventilates = ventilated.is_none();
+    taken.warnings.extend(thermostats::add_missing(b, zones)?);
+    let air = match waiting {
+        Some(air) => air,
+        None => without_zones(b, name, ventilates)?,
+    };
+    let has = |b: &Builder, role| components(b, &air).iter().any(|it| Role::of(*it) == role);
+    if !ventilates && has(b, Role::OutdoorAirSystem) {
+        reject!(
+            "The zones keep outdoor air of their own, and {} would double it. Remove its outdoor \
+             air system with remove_air_loop_supply_component first.",
+            b.object(air.id)
+        );
+    }
+    for &zone in zones {
+        let terminal =
+            equipment::uncontrolled_terminal(b, &format!("{} {name} Terminal", b.name(zone)))?;
+        b.zone_branch(&air, zone, terminal)?;
+        // Its air comes whatever the load, so the zone's own units must see what is left after it.
+        let listed = turns(b.object(zone)).into_iter().map(|it| it.equipment);
+        let terminals = listed.filter(|it| Role::of(*it) == Role::Terminal).map(|it| it.id);
+        b.prioritize(zone, &terminals.collect::<Vec<_>>())?;
+    }
+    if waiting.is_none() {
+        let power = FanPower::constant_volume(code, served(b, &air).supply_m3s())?;
+        let fan = equipment::constant_fan(b, &format!("{name} Fan"), power)?;
+        b.supply(&air, fan)?;
+    }
+    if !zones.is_empty() {
+        setpoints::add_usual(b, &air)?;
+    }
+    if !has(b, Role::HeatingCoil) && !has(b, Role::CoolingCoil) {
+        taken.warnings.push(format!(
+            "{} neither heats nor cools yet: add_air_loop_supply_component adds coils.",
+            b.object(air.id)
+        ));
+    }
+    finish(b, air.id, name.into(), taken)
+}
+
+fn without_zones(b: &mut Builder, name: &str, ventilates: bool) -> Result<AirLoop, Rejected> {
     b.check_name("AirLoopHVAC", name)?;
-    let (name, air) = (name.trim(), b.air_loop(name)?);
+    let air = b.air_loop(name)?;
     let sizing = fields! {
         central_heating_design_supply_air_temperature: HEATING_SUPPLY_C,
         central_heating_maximum_system_air_flow_ratio: 1.0,
@@ -72,28 +118,11 @@ pub fn create(
         "100_outdoor_air_in_heating": false,
     };
     b.set(air.sizing, sizing)?;
-    if ventilated.is_none() {
+    if ventilates {
         let system = b.outdoor_air(&air)?;
         b.set(system.controller, fields! { minimum_outdoor_air_flow_rate: "Autosize" })?;
     }
-    for &zone in zones {
-        let terminal =
-            equipment::uncontrolled_terminal(b, &format!("{} {name} Terminal", b.name(zone)))?;
-        b.zone_branch(&air, zone, terminal)?;
-        // Its air comes whatever the load, so the zone's own units must see what is left after it.
-        b.prioritize(zone, &[terminal])?;
-    }
-    let power = FanPower::constant_volume(code, served(b, &air).supply_m3s())?;
-    let fan = equipment::constant_fan(b, &format!("{name} Fan"), power)?;
-    b.supply(&air, fan)?;
-    if !zones.is_empty() {
-        setpoints::add_usual(b, &air)?;
-    }
-    taken.warnings.push(format!(
-        "{} neither heats nor cools yet: add_air_loop_supply_component adds coils.",
-        b.object(air.id)
-    ));
-    finish(b, air.id, name.into(), taken)
+    Ok(air)
 }
 
 fn served(b: &Builder, air: &AirLoop) -> Served {

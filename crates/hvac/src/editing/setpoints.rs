@@ -6,6 +6,7 @@ use bem_document::{Object, ObjectId, Rejected, reject, same_letters};
 
 use super::{Edited, Wanted, air, choose, finish, noting};
 use crate::takeover::{discard, sweep};
+use crate::thermostats::has_setpoints;
 use crate::topology::{AirLoop, Builder, PlantLoop, Stream, Unit, Value};
 use crate::topology::{control_variable, managers_on};
 use crate::{fields, find};
@@ -155,7 +156,7 @@ fn control_zone(air_loop: Object, name: Option<&str>) -> Result<ObjectId, Reject
     if let Some(name) = name {
         return Ok(find::among("Zone of this air loop", name, zones.into_iter())?.id);
     }
-    match zones.iter().find(|zone| zone.target("thermostat_name").is_some()).or(zones.first()) {
+    match zones.iter().find(|zone| has_setpoints(**zone)).or(zones.first()) {
         Some(zone) => Ok(zone.id),
         None => reject!("{air_loop} has no zone to follow. Choose another type."),
     }

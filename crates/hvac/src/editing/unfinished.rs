@@ -29,7 +29,10 @@ fn of_air_loop(layout: &Layout, air: &AirLoop) -> [(bool, &'static str); 4] {
     let is_dry =
         |it: &&Component| WATER_COILS.has(it.object) && layout.plants_of(it.object.id).is_empty();
     [
-        (air.demand.is_empty(), "zone, and is left out of simulations"),
+        (
+            air.demand.is_empty(),
+            "zone, and cannot be simulated: add_air_loop with its name connects some",
+        ),
         (
             !all.iter().any(|it| it.role == Role::Fan),
             "fan, and cannot be simulated: add_air_loop_supply_component adds one",

@@ -6,9 +6,9 @@ use serde::Serialize;
 
 use super::{Edited, Wanted, choose, noting};
 use crate::equipment::{self, FanPower};
-use crate::find;
 use crate::takeover::{self, Fate, Keep, Server, Taken, design_outdoor_air, take_over};
 use crate::topology::{Builder, Turn, turns};
+use crate::{find, thermostats};
 
 const UNITS: [&str; 2] = ["ZoneHVAC:Baseboard:Convective:Electric", "ZoneHVAC:UnitHeater"];
 
@@ -39,11 +39,7 @@ pub fn add(b: &mut Builder, zone: ObjectId, wanted: &Wanted) -> Result<Edited, R
              lost its cooling and its outdoor air."
         ));
     }
-    if object.target("thermostat_name").is_none() {
-        notes.push(format!(
-            "{object} has no thermostat, so the unit stays off: set_zone_thermostat adds one."
-        ));
-    }
+    notes.extend(thermostats::add_missing(b, &[zone])?);
     b.zone_equipment(zone, unit)?;
     Ok(Edited { name, taken: noting(notes) })
 }

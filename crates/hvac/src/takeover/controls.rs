@@ -6,6 +6,7 @@ use foldhash::HashSet;
 
 use super::removal::family;
 use crate::fields;
+use crate::thermostats::has_setpoints;
 use crate::topology::{Builder, control_variable};
 
 const CONTROL_FIELDS: Patterns = Patterns(
@@ -23,12 +24,12 @@ pub struct Succession {
 
 impl Succession {
     pub fn new(system: Object, left: &[Object], staying: &[Object]) -> Self {
-        let with = |field| staying.iter().find(|zone| zone.target(field).is_some());
+        let first = |fits: fn(Object) -> bool| staying.iter().find(|zone| fits(**zone));
         Self {
             system: system.id,
             left: left.iter().map(|zone| zone.id).collect(),
-            heir: with("thermostat_name").or(staying.first()).map(|zone| zone.id),
-            humid_heir: with("humidistat_name").map(|zone| zone.id),
+            heir: first(has_setpoints).or(staying.first()).map(|zone| zone.id),
+            humid_heir: first(|zone| zone.target("humidistat_name").is_some()).map(|zone| zone.id),
         }
     }
 

@@ -25,7 +25,7 @@ use self::removal::Removal;
 pub(crate) use self::removal::family;
 pub use self::servers::{Server, is_dedicated};
 use self::ventilation::Ventilation;
-pub use self::ventilation::design_outdoor_air;
+pub use self::ventilation::{design_outdoor_air, peak};
 use crate::equipment::size_zone_for_cooling_again;
 use crate::layout::Layout;
 use crate::topology::Builder;

@@ -134,12 +134,8 @@ impl Builder<'_> {
             self.set_at(id, start + count, &value)?;
             count += 1;
         }
-        // The SDK reads whole groups only. A blank is stored once it has been something else.
-        let end = start + count.next_multiple_of(size.max(1));
-        if self.object(id).value_count() < end {
-            self.model.set_at(id, end - 1, "0")?;
-            self.model.set_at(id, end - 1, "")?;
-        }
+        // The SDK reads whole groups only.
+        self.model.pad(id, start + count.next_multiple_of(size.max(1)));
         Ok(())
     }
 

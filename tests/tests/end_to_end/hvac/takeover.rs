@@ -171,6 +171,36 @@ fn a_loop_whose_control_zone_leaves_follows_another() {
 }
 
 #[test]
+fn a_zone_whose_thermostat_has_no_setpoints_gets_some() {
+    let site = Site::embedded();
+    let (mut client, zones) = bare_office(&site);
+    let model = current(&site, &mut client);
+    for thermostat in names_of(&model, "OS:ThermostatSetpoint") {
+        let fields = json!({
+            "heating_setpoint_temperature_schedule_name": null,
+            "cooling_setpoint_temperature_schedule_name": null,
+        });
+        let kind = "OS:ThermostatSetpoint:DualSetpoint";
+        client.ok(
+            "update_object",
+            json!({ "object_type": kind, "name": thermostat, "fields": fields }),
+        );
+    }
+    let heater = json!({ "zone_name": zones[1], "equipment_type": "ZoneHVACUnitHeater", "equipment_name": "Heater" });
+    let replies = [
+        client.ok("add_air_loop", json!({ "name": "AHU", "thermal_zone_names": zones[..1] })),
+        client.ok("add_zone_equipment", heater),
+        add_system(&mut client, 2, &zones[2..4]),
+    ];
+    replies.iter().for_each(|reply| assert_mentions(&reply["warnings"], &["had no thermostat"]));
+    let spare = client.ok("add_air_loop", json!({ "name": "Spare" }));
+    assert_mentions(&spare["warnings"], &["has no zone", "add_air_loop"]);
+    client.ok("add_air_loop", json!({ "name": "Spare", "thermal_zone_names": zones[4..] }));
+    assert_eq!(closed(&site, &mut client).count("OS:AirLoopHVAC"), 2);
+    design_days(&mut client);
+}
+
+#[test]
 fn a_program_goes_with_the_equipment_that_it_drives() {
     let site = Site::embedded();
     let mut client = opened(&site, "campus.osm", campus());
@@ -193,6 +223,14 @@ fn a_program_goes_with_the_equipment_that_it_drives() {
             json!({ "program_line_1": format!("SET {name} = 100") }),
         );
     }
+    // Only its author can part one that also drives what stays.
+    add(
+        "Program",
+        "Both",
+        json!({ "program_line_1": "SET Push = 1", "program_line_2": "SET Pull = 1" }),
+    );
+    assert_mentions(client.refused("remove_hvac_system", json!({})), &["Both"]);
+    client.ok("delete_object", json!({ "object_name": "Both" }));
     client.ok("remove_hvac_system", json!({}));
     let mut left = names_of(&closed(&site, &mut client), "OS:EnergyManagementSystem");
     left.sort();
