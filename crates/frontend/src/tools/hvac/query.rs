@@ -218,6 +218,9 @@ impl Tool for ListAirLoops {
                         item
                     }
                 };
+                if let Some(keys) = item.as_object_mut() {
+                    keys.retain(|_, value| !value.is_null());
+                }
                 let terminal = air_loop.demand.iter().find_map(|it| it.terminal.as_ref());
                 put(&mut item, "terminal_type", terminal.map(|it| type_of(it.object)));
                 item
