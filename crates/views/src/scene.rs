@@ -246,7 +246,7 @@ impl Colouring {
 fn colour_of_type(name: &str) -> Option<Colour> {
     Some(match name {
         "Wall" => colours::SAND,
-        "Roof" => Colour(0xb5533c),
+        "Roof" => Colour(0xc4745a),
         "Ceiling" => colours::PINK,
         "Floor" => colours::GREY,
         "Window" => colours::SKY,

@@ -14,7 +14,7 @@ use crate::view::{Block, Figure, Section, Shown, Table, View};
 use crate::words::counted;
 
 /// So many schedules are described in a reply.
-const LISTED: usize = 30;
+const LISTED: usize = 20;
 /// A page with all schedules holds so many.
 const DRAWN: usize = 1000;
 
@@ -32,8 +32,8 @@ pub fn schedules(
     all.sort_by_key(|schedule| schedule.name());
     let Ok(new_year) = Date::new(year, 1, 1) else { reject!("There is no year {year}.") };
     let (mut options, mut listed, mut skipped) = (Vec::new(), Vec::new(), Vec::new());
-    // The picture is of the first that changes, as a constant shows nothing.
-    let (mut pictured, mut has_varied) = (0, false);
+    // The picture is of the one that changes most often, as a constant shows nothing.
+    let (mut pictured, mut most_changes) = (0, 0);
     for &schedule in all.iter().take(DRAWN) {
         let title = schedule.name().unwrap_or_default().into_owned();
         let timetable = match Timetable::of(schedule, year) {
@@ -57,8 +57,9 @@ pub fn schedules(
                 "values": values.iter().take(max_values).copied().map(tidy).collect::<Vec<_>>(),
             }));
         }
-        if low < high && !has_varied {
-            (pictured, has_varied) = (options.len(), true);
+        let changes = values.windows(2).filter(|pair| pair[0] != pair[1]).count();
+        if changes > most_changes {
+            (pictured, most_changes) = (options.len(), changes);
         }
         let figures = [("Lowest", low), ("Mean", mean), ("Highest", high)];
         let mut figures = Vec::from(figures.map(|(label, value)| Figure::new(label, value, unit)));
@@ -91,7 +92,12 @@ pub fn schedules(
     let subtitle = format!("{} in {year}", counted(options.len(), "schedule"));
     let mut blocks = match options.is_empty() {
         true => vec![Block::Warning("This model has no schedule that can be drawn.".into())],
-        false => vec![Block::Choice { label: "Schedule".into(), options, has_search: false }],
+        false => vec![Block::Choice {
+            label: "Schedule".into(),
+            options,
+            chosen: pictured,
+            has_search: false,
+        }],
     };
     if all.len() > DRAWN {
         blocks.push(Block::Warning(format!("These are the first {DRAWN} of {}.", all.len())));

@@ -55,6 +55,7 @@ pub enum Block {
     Choice {
         label: String,
         options: Vec<Section>,
+        chosen: usize,
         has_search: bool,
     },
 }

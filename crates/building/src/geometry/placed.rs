@@ -133,7 +133,8 @@ fn fittings(shade: Object, window: &Sheet) -> Vec<Polygon> {
         let [extension, above, below, tilt, depth] = array::from_fn(|at| value(first + at));
         let ((sin, cos), depth) = (tilt.to_radians().sin_cos(), depth * unit(window.width));
         let (root, top) = (edge + away * extension, window.height + above);
-        let (tip, out) = (root - depth * cos, depth * sin);
+        // In the engine, either fin leans to the right below 90 degrees.
+        let (tip, out) = (root + depth * cos, depth * sin);
         let corners = [[root, top, 0.0], [root, -below, 0.0], [tip, -below, out], [tip, top, out]];
         (depth > 0.0).then(|| window.polygon(corners))
     };

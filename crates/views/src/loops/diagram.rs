@@ -30,6 +30,8 @@ pub struct Unit {
     pub name: String,
     pub remarks: Vec<String>,
     pub colour: Colour,
+    /// So that a long list of them is less tall.
+    pub is_wide: bool,
 }
 
 /// The flow passes it from side to side, at the height `pipe`.
@@ -106,7 +108,8 @@ impl Plan {
 }
 
 fn boxed(unit: &Unit) -> Piece {
-    let (bold, room) = (Style { is_bold: true, ..SMALL }, BOX_WIDTH - 16.0);
+    let width = if unit.is_wide { 2.0 * BOX_WIDTH } else { BOX_WIDTH };
+    let (bold, room) = (Style { is_bold: true, ..SMALL }, width - 16.0);
     let texts = [(&unit.kind, bold), (&unit.name, SMALL)].into_iter();
     let texts = texts.chain(unit.remarks.iter().map(|remark| (remark, FAINT)));
     let wrapped = |(text, style): (&String, Style)| {
@@ -114,10 +117,10 @@ fn boxed(unit: &Unit) -> Piece {
     };
     let lines: Vec<_> = texts.flat_map(wrapped).collect();
     let height = lines.len() as f32 * ROW + 12.0;
-    let mut drawing = Drawing::new(BOX_WIDTH, height);
+    let mut drawing = Drawing::new(width, height);
     drawing.shapes.push(Shape::Box {
         at: [0.0; 2],
-        size: [BOX_WIDTH, height],
+        size: [width, height],
         fill: unit.colour.towards(WHITE, 0.84),
         edge: Some(unit.colour),
         hint: [&unit.kind, &unit.name]
@@ -128,7 +131,7 @@ fn boxed(unit: &Unit) -> Piece {
             .join("\n"),
     });
     for (row, (line, style)) in lines.into_iter().enumerate() {
-        drawing.text([BOX_WIDTH / 2.0, 6.0 + (row as f32 + 0.5) * ROW], line, style.centred());
+        drawing.text([width / 2.0, 6.0 + (row as f32 + 0.5) * ROW], line, style.centred());
     }
     Piece { drawing, pipe: height / 2.0 }
 }

@@ -15,7 +15,7 @@ function menu(name, labels, chosen, onchange) {
   return select;
 }
 
-const figure = value => value.toLocaleString("en", Math.abs(value) < 1000 ? { maximumSignificantDigits: 4 } : { maximumFractionDigits: 0 });
+const figure = (value, digits = 4) => value.toLocaleString("en", Math.abs(value) < 10 ** (digits - 1) ? { maximumSignificantDigits: digits } : { maximumFractionDigits: 0 });
 
 // Each appends its block to a parent that is in the document, since charts measure their room.
 const BLOCKS = {
@@ -40,7 +40,7 @@ function showTable({ title, columns, rows }, parent) {
   const isNumber = text => /^-?[\d,]*\.?\d+(e[-+]?\d+)?$/i.test(text);
   const isNumeric = columns.map((_, at) => at > 0 && rows.some(row => isNumber(row[at])) && rows.every(row => isNumber(row[at]) || !(row[at]?.length > 16)));
   const line = (cells, isHead) => element("tr", { className: /^Total\b/.test(cells[0]) ? "total" : "" }, ...cells.map((text, at) =>
-    element(isHead || at === 0 ? "th" : "td", { className: isNumeric[at] ? "number" : "" }, text)));
+    element(isHead || at === 0 ? "th" : "td", { className: isNumeric[at] ? "number" : !isHead && text.length < 28 ? "short" : "" }, text)));
   const body = element("tbody");
   for (const row of rows) body.append(line(row, false));
   const table = element("table", {}, element("caption", {}, title), element("thead", {}, line(columns, true)), body);
@@ -70,11 +70,11 @@ function showDiagram({ title, drawing: { width, height, shapes } }, parent) {
   parent.append(element("figure", {}, element("figcaption", {}, element("strong", {}, title)), element("div", { className: "wide diagram" }, drawing)));
 }
 
-function showChoice({ label, options, has_search }, parent) {
+function showChoice({ label, options, chosen, has_search }, parent) {
   const MOST_FOUND = 40;
   const shown = element("div", { className: "chosen" });
   const search = element("input", { type: "search", name: "search", placeholder: "A table, row or column", oninput: show });
-  const select = menu("choice", options.map(option => option.title), 0, () => {
+  const select = menu("choice", options.map(option => option.title), chosen, () => {
     search.value = "";
     show();
   });

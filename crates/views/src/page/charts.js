@@ -21,6 +21,7 @@ const hourAxis = () => {
 // A weather file's year is often made up, so it is named only where there are several.
 const timeAxis = days => axis("", days > 370 ? { type: "date" } : {
   type: "date",
+  nticks: 14,
   hoverformat: "%-d %b %H:%M",
   tickformatstops: [
     { dtickrange: [null, 86399999], value: "%H:%M\n%-d %b" },
@@ -39,7 +40,7 @@ const PLOTS = {
       x: across === "time" ? x.map(clock) : x,
       y,
       mode: stroke === "dots" || x.length === 1 ? "markers" : "lines",
-      line: { color: colour, width: x.length > 400 ? 1 : 2, shape: stroke === "steps" ? "hv" : "linear" },
+      line: { color: colour, width: x.length > 400 && across === "time" ? 1 : 2, shape: stroke === "steps" ? "hv" : "linear" },
       marker: { color: colour, size: x.length > 400 ? 3 : 7 },
     }));
     const xaxis = across === "time" ? timeAxis(days) : across === "hour_of_day" ? hourAxis() : valueAxis(across.number);
@@ -61,13 +62,25 @@ const PLOTS = {
       hoverinfo: "text",
       hovertext: values.map((value, at) => [categories[at], name, `${figure(value ?? NaN)} · ${quantity}`].filter(Boolean).map(plain).join("<br>")),
     }));
+    // Paper has no pointer, so a bar's length is written at its end.
+    const written = values => values.map(value => value === null ? "" : figure(value, 3));
+    if (!is_stacked) {
+      traces.forEach(trace => Object.assign(trace, { text: written(trace[up]), textposition: "outside", cliponaxis: false }));
+    } else {
+      const parts = places.map(at => series.map(bar => bar.values[at]).filter(value => value !== null));
+      const hasOneSide = values => values.length && (values.every(value => value >= 0) || values.every(value => value <= 0));
+      const totals = parts.map(values => hasOneSide(values) ? values.reduce((sum, value) => sum + value) : null);
+      const textposition = totals.map(total => is_horizontal ? (total < 0 ? "left" : "right") : (total < 0 ? "bottom" : "top"));
+      const marker = { size: 4, opacity: 0 };
+      traces.push({ mode: "markers+text", [along]: places, [up]: totals, text: written(totals), textposition, marker, cliponaxis: false, showlegend: false, hoverinfo: "skip" });
+    }
     const names = axis("", { tickvals: places, ticktext: categories.map(name => plain(shortened(name, 44))), showgrid: false, zeroline: false, ticklabelstandoff: 4 });
-    const band = Math.max(26, is_stacked ? 0 : 14 * series.length);
+    const band = Math.max(26, is_stacked ? 0 : 18 * series.length);
     const lying = is_horizontal && { height: Math.max(100, band * places.length) + 70 + 24 * Math.ceil(series.length / 4) };
     return [traces, {
       barmode: is_stacked ? "relative" : "group",
       [`${along}axis`]: is_horizontal ? { ...names, range: [places.length - 0.5, -0.5] } : names,
-      [`${up}axis`]: valueAxis(quantity),
+      [`${up}axis`]: { ...valueAxis(quantity), rangemode: "tozero" },
       ...lying,
     }];
   },
@@ -97,7 +110,7 @@ function showChart({ title, note, quantity, plot }, parent) {
     ...layout,
     height: undefined,
     font: { family: getComputedStyle(parent).fontFamily, size: 12, color: "#1d252c" },
-    margin: { l: 10, r: 16, t: 24, b: 10 },
+    margin: { l: 10, r: 36, t: 24, b: 10 },
     showlegend: true,
     legend: { orientation: "h", yref: "container", y: 0, yanchor: "bottom", traceorder: "normal" },
     hoverlabel: { namelength: 60 },

@@ -10,7 +10,7 @@ function onScale(share) {
 
 function extremes(values) {
   let [low, high] = [Infinity, -Infinity];
-  for (const value of values) if (value !== null) [low, high] = [Math.min(low, value), Math.max(high, value)];
+  for (const value of values) if (Number.isFinite(value)) [low, high] = [Math.min(low, value), Math.max(high, value)];
   return [low, high];
 }
 
@@ -41,13 +41,13 @@ function meshOf(faces, shown, gap) {
 function stageOf(faces) {
   const ranges = [0, 1, 2].map(axis => extremes(faces.flatMap(face => face.points.map(point => point[axis]))));
   const size = Math.hypot(...ranges.map(([low, high]) => high - low));
-  const [[west], [south], [ground]] = ranges;
-  const north = { x: [0, 0, -0.012, 0, 0.012].map(x => west + (x - 0.04) * size), y: [0, 0.1, 0.075, 0.1, 0.075].map(y => south + y * size), z: Array(5).fill(ground) };
+  const [[, east], [south], [ground]] = ranges;
+  const north = { x: [0, 0, -0.012, 0, 0.012].map(x => east + (x + 0.05) * size), y: [0, 0.1, 0.075, 0.1, 0.075].map(y => south + y * size), z: Array(5).fill(ground) };
   const scene = {
     aspectmode: "manual",
     aspectratio: {},
     dragmode: "turntable",
-    camera: { eye: { x: 0.85, y: -1.45, z: 0.95 }, center: { x: 0, y: 0, z: -0.08 } },
+    camera: { eye: { x: 0.85, y: -1.4, z: 0.9 }, center: { x: 0, y: 0, z: -0.08 } },
     annotations: [{ x: north.x[1], y: south + 0.12 * size, z: ground, text: "N", showarrow: false }],
   };
   ["x", "y", "z"].forEach((name, axis) => {

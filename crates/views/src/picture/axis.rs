@@ -43,6 +43,8 @@ impl Scale {
     pub fn time(range: (f64, f64)) -> Self {
         let (low, high) = widened(range);
         let days = (high - low) / DAY_SECONDS;
+        // A first value ends its hour, and would leave out the tick of its midnight.
+        let low = if days > 1.0 { low - low.rem_euclid(DAY_SECONDS) } else { low };
         let clock = |seconds: f64| {
             Offset::UTC.to_datetime(Timestamp::from_second(seconds as i64).unwrap_or_default())
         };

@@ -1,6 +1,7 @@
 //! A scene as a drawing, in parallel projection.
 
 use std::array;
+use std::collections::BTreeSet;
 
 use bem_building::geometry::{Point, dot};
 use tiny_skia::Pixmap;
@@ -56,12 +57,11 @@ impl Drawing {
         let faces: Vec<_> = scene.faces.iter().enumerate().filter(|it| scene.shows(it.1)).collect();
         let Some(overlay) = scene.overlays.first() else {
             let colouring = &scene.colourings[scene.colouring];
-            let mut is_drawn = vec![false; colouring.legend.len()];
-            faces.iter().for_each(|(at, _)| is_drawn[colouring.entries[*at]] = true);
-            let entries = colouring.legend.iter().zip(is_drawn).filter(|(_, is_drawn)| *is_drawn);
-            let entries: Vec<_> = entries.map(|((label, colour), _)| (&**label, *colour)).collect();
             let colour = |at: usize| colouring.legend[colouring.entries[at]].1;
-            let building = building(&faces, &colour, camera, WIDTH - 2.0 * MARGIN, 0.3);
+            let (building, seen) = building(&faces, &colour, camera, WIDTH - 2.0 * MARGIN, 0.3);
+            let entries: BTreeSet<_> = seen.into_iter().map(|at| colouring.entries[at]).collect();
+            let entries = entries.into_iter().map(|entry| &colouring.legend[entry]);
+            let entries: Vec<_> = entries.map(|(label, colour)| (&**label, *colour)).collect();
             return Self::stack([frame::heading(title, note), building, frame::legend(&entries)]);
         };
         let value = |at: usize| overlay.value(at, overlay.step);
@@ -69,20 +69,21 @@ impl Drawing {
             Scale::exact(range(faces.iter().filter_map(|it| value(it.0))).unwrap_or_default());
         let colour = |at| value(at).map_or(GREY, |it| Colour::on_scale(scale.share(it).into()));
         // Shadow would pass for another value.
-        let mut building = building(&faces, &colour, camera, WIDTH - 150.0, 0.0);
+        let (mut building, _) = building(&faces, &colour, camera, WIDTH - 150.0, 0.0);
         let height = building.height - 40.0;
         frame::colour_bar(&mut building, [WIDTH - 108.0, 16.0], height, &scale, &overlay.unit);
         Self::stack([frame::heading(title, note), building])
     }
 }
 
+/// With the faces that can be seen in it.
 fn building(
     faces: &[(usize, &Face)],
     colour: &dyn Fn(usize) -> Colour,
     camera: Camera,
     width: f32,
     shadow: f64,
-) -> Drawing {
+) -> (Drawing, Vec<usize>) {
     let [(left, right), (top, bottom), (far, _)] = [0, 1, 2].map(|axis| {
         let points = faces.iter().flat_map(|(_, face)| &face.points);
         range(points.map(|point| camera.project(*point)[axis])).unwrap_or_default()
@@ -113,6 +114,7 @@ fn building(
     }
 
     let mut pixels = Pixmap::new(columns as u32, rows as u32).expect("its sides are in range");
+    let mut is_seen = vec![false; faces.len()];
     let (seen, out) = (&buffer.seen, pixels.pixels_mut());
     for at in (columns..seen.len() - columns).filter(|at| seen[*at] != NOTHING) {
         let id = seen[at];
@@ -120,13 +122,14 @@ fn building(
             || seen[at + 1] != id
             || seen[at - columns] != id
             || seen[at + columns] != id;
+        is_seen[id as usize] |= !is_edge;
         out[at] = paints[id as usize][usize::from(is_edge)];
     }
     let mut drawing = Drawing::new(WIDTH, height + 24.0);
     let (at, size) = ([MARGIN, 8.0], [columns, rows].map(|side| side as f32 / SAMPLES));
     drawing.shapes.push(Shape::Pixels { at, size, pixels, is_smooth: true });
     compass(&mut drawing, camera, [MARGIN + 26.0, height - 16.0]);
-    drawing
+    (drawing, faces.iter().zip(is_seen).filter_map(|((at, _), is)| is.then_some(*at)).collect())
 }
 
 fn compass(drawing: &mut Drawing, camera: Camera, [x, y]: [f32; 2]) {

@@ -4,7 +4,7 @@ use tiny_skia::Pixmap;
 
 use super::axis::Scale;
 use super::frame::{self, MARGIN, WIDTH};
-use super::pixel;
+use super::{SCALE, pixel};
 use crate::chart::{Axis, Bars, Chart, DAY_SECONDS, HeatMap, Line, Plot, Stroke, range};
 use crate::colours::{Colour, GREY, RULE};
 use crate::drawing::{Drawing, Shape, Spot, Style};
@@ -95,19 +95,25 @@ fn lines(axis: &Axis, lines: &[Line], quantity: &str, height: f32) -> Drawing {
     };
     let mut panel = Panel::beside(&up, quantity, WIDTH - 30.0, height);
     panel.level_axis(&across, title);
-    for line in lines {
-        let line = line.thinned(if line.stroke == Stroke::Dots { 10_000 } else { 2000 });
+    // The highest goes behind, as a dense line hides what is under it.
+    let mean =
+        |line: &Line| line.y.iter().filter(|y| !y.is_nan()).sum::<f32>() / line.y.len() as f32;
+    let mut lines: Vec<_> = lines.iter().map(|line| (mean(line), line)).collect();
+    lines.sort_by(|a, b| b.0.total_cmp(&a.0));
+    for (_, line) in lines {
         let spot =
             |(x, y): (&f64, &f32)| [panel.x(across.share(*x)), panel.y(up.share((*y).into()))];
         let spots: Vec<Spot> = line.x.iter().zip(&line.y).map(spot).collect();
         let (is_dense, drawing) = (spots.len() > 400, &mut panel.drawing);
-        let width = if is_dense { 0.75 } else { 2.0 };
+        let width = if is_dense { 1.2 } else { 2.0 };
         for run in spots.split(|[_, y]| y.is_nan()) {
             if line.stroke == Stroke::Dots || run.len() == 1 {
                 let side = if is_dense { 2.0 } else { 6.0 };
                 for spot in run {
                     drawing.block(spot.map(|part| part - side / 2.0), [side; 2], line.colour);
                 }
+            } else if spots.len() > 2000 && line.x.is_sorted() {
+                band(drawing, run, line.colour);
             } else if line.stroke == Stroke::Steps {
                 let steps = run.windows(2).flat_map(|pair| [pair[0], [pair[1][0], pair[0][1]]]);
                 drawing.line(steps.collect::<Vec<_>>(), line.colour, width);
@@ -117,6 +123,22 @@ fn lines(axis: &Axis, lines: &[Line], quantity: &str, height: f32) -> Drawing {
         }
     }
     panel.drawing
+}
+
+/// A line with more points than the picture has columns: each column is filled from its lowest to
+/// its highest. Stroking it would look the same, and take far longer.
+fn band(drawing: &mut Drawing, spots: &[Spot], colour: Colour) {
+    let column = |spot: &Spot| (spot[0] * SCALE).floor();
+    let mut before = spots.first().copied().unwrap_or_default();
+    for within in spots.chunk_by(|a, b| column(a) == column(b)) {
+        let heights = within.iter().chain([&before]).map(|spot| f64::from(spot[1]));
+        let (top, bottom) = range(heights).unwrap_or_default();
+        let [top, bottom] = [top, bottom].map(|y| (y as f32 * SCALE).round());
+        let left = (column(&before) + 1.0).min(column(&within[0]));
+        let (at, size) = ([left, top - 1.0], [column(&within[0]) + 1.0 - left, bottom - top + 2.0]);
+        drawing.block(at.map(|part| part / SCALE), size.map(|part| part / SCALE), colour);
+        before = within[within.len() - 1];
+    }
 }
 
 /// One rectangle: from and to as shares of all categories, and as values.

@@ -27,7 +27,8 @@ pub fn heading(title: &str, note: &str) -> Drawing {
 pub fn legend(entries: &[(&str, Colour)]) -> Drawing {
     let (mut drawing, mut x, mut row) = (Drawing::new(WIDTH, 0.0), MARGIN, 0);
     for (place, (label, colour)) in entries.iter().enumerate() {
-        let label = Style::LABEL.fitted(label, 380.0);
+        let label =
+            Style::LABEL.fitted(label, if entries.len() > LEGEND_ROWS { 380.0 } else { 820.0 });
         let width = Style::LABEL.width(&label) + 34.0;
         if x + width > WIDTH {
             (x, row) = (MARGIN, row + 1);

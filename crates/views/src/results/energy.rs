@@ -141,6 +141,18 @@ pub(super) fn month_chart(fuel: &MonthlyFuel, system: System, note: &str) -> Cha
     Chart::new(&format!("{} by month", fuel.fuel), note, unit.titled("Energy"), by_month(series))
 }
 
+pub(super) fn month_table(fuel: &MonthlyFuel, system: System) -> Table {
+    let unit = Unit::of(fuel.fuel, "GJ", system);
+    let all = fuel.end_uses_gj.iter().copied().chain([("Total", fuel.total_gj)]);
+    let row = |(name, months): (&str, [Option<f64>; 12])| {
+        let amounts = months.into_iter().chain([Some(months.iter().flatten().sum())]);
+        let figures = amounts.map(|gj| gj.map(|gj| unit.figure(gj)).unwrap_or_default());
+        [name.into()].into_iter().chain(figures).collect()
+    };
+    let columns = [&[""][..], &MONTHS, &["All"]].concat();
+    Table::new(&unit.titled(fuel.fuel), &columns, all.map(row).collect())
+}
+
 /// The first run is the baseline.
 pub fn comparison(runs: &[Run], system: System) -> Result<Shown> {
     let unit = Unit::energy(system);

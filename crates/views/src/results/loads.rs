@@ -4,10 +4,11 @@ use bem_results::units::{System, tidy};
 use bem_results::{Peak, PeakLoads, Sizing, SqlError, ZoneLoad};
 use serde_json::{Value, json};
 
+use super::energy::MONTHS;
 use super::units::Unit;
 use super::{Result, Run};
 use crate::chart::{Bar, Bars, Chart, Plot};
-use crate::colours::{self, Colour};
+use crate::colours;
 use crate::drawing::Drawing;
 use crate::view::{Block, Figure, Section, Shown, Table, View};
 
@@ -42,7 +43,7 @@ pub fn peak_loads(run: Run, system: System) -> Result<Shown> {
     let figures = figures(&loads, system);
     let blocks = (figures.into_iter())
         .chain(loads.flags.iter().cloned().map(Block::Warning))
-        .chain([Block::Choice { label: "Show".into(), options, has_search: false }]);
+        .chain([Block::Choice { label: "Show".into(), options, chosen: 0, has_search: false }]);
     let fact = |(mode, peak): (_, &Peak)| {
         (
             mode,
@@ -78,7 +79,7 @@ pub(super) fn figures(loads: &PeakLoads, system: System) -> Option<Block> {
 }
 
 fn bar(mode: &str, name: &str, values: Vec<f64>) -> Bar {
-    let colour: Colour = if mode == "cooling" { colours::BLUE } else { colours::RED };
+    let colour = if mode == "cooling" { colours::BLUE } else { colours::RED };
     Bar { name: name.into(), colour, values }
 }
 
@@ -90,9 +91,15 @@ pub(super) fn components(mode: &str, peak: &Peak, system: System) -> Chart {
     let title = format!("Peak {mode} load: {} {}", unit.figure(peak.watts), unit.name);
     let note = format!(
         "Sensible, for the whole building, at {}. What is below zero lessens the load.",
-        peak.time
+        spelt(&peak.time)
     );
     Chart::new(&title, &note, unit.titled("Load"), Plot::Bars(bars))
+}
+
+/// `17-JUL-14:00` as `17 Jul 14:00`.
+fn spelt(time: &str) -> String {
+    let month = |word| MONTHS.into_iter().find(|month| month.eq_ignore_ascii_case(word));
+    time.split('-').map(|word| month(word).unwrap_or(word)).collect::<Vec<_>>().join(" ")
 }
 
 fn largest(count: usize) -> String {
@@ -117,7 +124,7 @@ fn zone_table(peak: &Peak, system: System) -> Table {
     let rows = peak.zones.iter().map(|it| {
         let intensity = it.watts_per_m2().map(|it| by_area.figure(it)).unwrap_or_default();
         let cause = it.components.first().map(|it| it.name.clone()).unwrap_or_default();
-        vec![it.zone.clone(), unit.figure(it.watts), intensity, it.time.clone(), cause]
+        vec![it.zone.clone(), unit.figure(it.watts), intensity, spelt(&it.time), cause]
     });
     let columns = ["", &unit.titled("Peak"), &by_area.titled("By area"), "Time", "Largest part"];
     Table::new("Zones", &columns, rows.collect())

@@ -1,7 +1,7 @@
 //! Variables and meters over time, as lines or as heat maps.
 
 use bem_results::units::{System, tidy};
-use bem_results::{Frequency, Selection, Series, SqlError, Stamp, Step};
+use bem_results::{Frequency, Selection, Series, SqlError, Stamp, Statistic, Step};
 use serde_json::{Value, json};
 
 use super::units::Unit;
@@ -36,15 +36,38 @@ impl Labelled {
     pub fn new(label: String, mut series: Series, system: System) -> Self {
         let unit = Unit::of(&series.variable.name, &series.units, system);
         series.points.iter_mut().for_each(|point| point.value = unit.apply(point.value));
-        let is_amount = series.variable.is_sum && !unit.name.is_empty();
-        let quantity = match series.points.first().filter(|_| is_amount) {
+        let quantity = match series.points.first().filter(|_| series.variable.is_sum) {
             Some(first) => format!("{} in each {}", unit.name, interval(&first.time)),
             None => unit.name.clone(),
         };
         series.units = unit.name;
         Self { label, series, quantity }
     }
+
+    /// The peak of an hourly amount is still an hour's, and its sum is not.
+    fn aggregated(
+        self,
+        reported: &Series,
+        (step, statistic): Aggregation,
+        system: System,
+    ) -> Result<Self> {
+        let statistic = statistic.unwrap_or(reported.usual_statistic());
+        let mut fewer = Self::new(self.label, reported.aggregated(step, Some(statistic))?, system);
+        let each = fewer.series.points.first().map_or("", |first| interval(&first.time));
+        fewer.quantity = match statistic {
+            Statistic::Sum => format!("{} in each {each}", fewer.series.units),
+            _ => format!(
+                "{}: {} of the {each}",
+                self.quantity,
+                format!("{statistic:?}").to_lowercase()
+            ),
+        };
+        Ok(fewer)
+    }
 }
+
+/// Without a statistic, amounts are summed and the rest averaged.
+type Aggregation = (Step, Option<Statistic>);
 
 fn interval(time: &Stamp) -> &'static str {
     match time.minutes {
@@ -56,12 +79,12 @@ fn interval(time: &Stamp) -> &'static str {
     }
 }
 
-/// Each key in each run is a series of its own.
+/// Each key in each run is a series of its own. The facts are of the values as they were reported.
 pub fn series(
     runs: &[Run],
     selection: &Selection,
     form: Form,
-    step: Option<Step>,
+    aggregation: Option<Aggregation>,
     system: System,
 ) -> Result<Shown> {
     let mut found = Vec::new();
@@ -77,22 +100,26 @@ pub fn series(
     let most = if form == Form::HeatMap { MOST_CHARTS } else { MOST_LINES };
     let (mut all, mut facts, mut periods) = (Vec::new(), Vec::new(), Vec::new());
     for (_, run, variable) in found.into_iter().take(most) {
-        let mut series = run.sql.series(variable, &selection.span)?;
-        let step = if form == Form::HeatMap { Some(Step::Hour) } else { step };
+        let reported = run.sql.series(variable, &selection.span)?;
+        let aggregation = match form {
+            Form::HeatMap if variable.frequency == Frequency::Hourly => None,
+            Form::HeatMap => Some((Step::Hour, aggregation.and_then(|(_, statistic)| statistic))),
+            _ => aggregation,
+        };
         if form == Form::HeatMap && variable.frequency > Frequency::Hourly {
             return Err(SqlError::Refused(format!(
                 "A heat map needs hourly values, and {} is reported {}. Request it hourly and run again, or plot it as a series.",
                 variable.name, variable.frequency
             )));
         }
-        if let Some(step) = step {
-            series = series.aggregated(step, None)?;
-        }
         let words =
             [(runs.len() > 1, run.name), (!has_one_name, &variable.name), (true, &variable.key)];
         let label = joined(words.iter().filter(|(is_needed, _)| *is_needed).map(|(_, word)| *word));
-        let whole = Labelled::new(label, series, system);
+        let mut whole = Labelled::new(label, reported.clone(), system);
         facts.extend(fact(run, &whole.series));
+        if let Some(aggregation) = aggregation {
+            whole = whole.aggregated(&reported, aggregation, system)?;
+        }
         let parts: Vec<_> =
             whole.series.points.chunk_by(|a, b| a.time.environment == b.time.environment).collect();
         for part in &parts {
@@ -151,7 +178,7 @@ fn fact(run: &Run, series: &Series) -> Option<Value> {
     let all = series.statistics()?;
     Some(json!({
         "run": run.name, "variable": series.variable.name, "key": series.variable.key,
-        "units": series.units, "count": series.points.len(), "sum": all.sum.map(tidy),
+        "frequency": series.variable.frequency.name(), "units": series.units, "count": series.points.len(), "sum": all.sum.map(tidy),
         "mean": tidy(all.mean), "min": tidy(all.min.value), "peak": tidy(all.peak.value),
         "peak_time": all.peak.time.end(),
     }))

@@ -55,7 +55,7 @@ pub fn engine_tables(run: Run, mut reply_bytes: usize) -> Result<Shown> {
     );
     let block = match options.is_empty() {
         true => Block::Warning("This run has no tables.".into()),
-        false => Block::Choice { label: "Report".into(), options, has_search: true },
+        false => Block::Choice { label: "Report".into(), options, chosen: 0, has_search: true },
     };
     Ok(Shown {
         view: View::new(format!("Tables of {}", run.name), subtitle, vec![block]),

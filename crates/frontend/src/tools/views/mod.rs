@@ -5,15 +5,12 @@ pub mod plot;
 mod publish;
 pub mod run;
 
-use bem_building::contents::When;
-use bem_results::{Periods, Span};
 use bem_views::{Camera, ColourBy, Look};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use self::publish::{VIEWS, stored_view};
 use super::given;
-use crate::failure::Result;
 
 /// The apps. All are one page, under the addresses that clients know.
 pub const APPS: [(&str, &str); 5] = [
@@ -21,8 +18,9 @@ pub const APPS: [(&str, &str); 5] = [
     (GEOMETRY_VIEWER, "geometry_viewer"),
     (SCHEDULE_VIEWER, "schedule_viewer"),
     (REPORT_VIEWER, "report_viewer"),
-    ("ui://idfkit/peak-loads-viewer.html", "peak_loads_viewer"),
+    (PEAK_LOADS_VIEWER, "peak_loads_viewer"),
 ];
+pub const PEAK_LOADS_VIEWER: &str = "ui://idfkit/peak-loads-viewer.html";
 const VIEWER: &str = "ui://bem/viewer.html";
 const GEOMETRY_VIEWER: &str = "ui://idfkit/geometry-viewer.html";
 const SCHEDULE_VIEWER: &str = "ui://idfkit/schedule-viewer.html";
@@ -62,29 +60,5 @@ impl Viewpoint {
             storey: given(self.storey),
             camera: Camera::at(self.azimuth, self.elevation),
         }
-    }
-}
-
-#[derive(Deserialize, JsonSchema)]
-struct Dates {
-    /// Such as 07-15.
-    start_date: Option<String>,
-    /// The last day.
-    end_date: Option<String>,
-    /// sizing for the design days, or a period's name.
-    environment: Option<String>,
-}
-
-impl Dates {
-    fn span(self) -> Result<Span> {
-        let (start, end) = (given(self.start_date), given(self.end_date));
-        let when = When::parse(&["all"], start.as_deref(), end.as_deref())?;
-        let periods = match given(self.environment) {
-            None => Periods::Usual,
-            Some(word) if word.eq_ignore_ascii_case("sizing") => Periods::Sizing,
-            Some(word) if word.eq_ignore_ascii_case("annual") => Periods::Weather,
-            Some(name) => Periods::Named(name),
-        };
-        Ok(Span { periods, from: start.map(|_| when.start), to: end.map(|_| when.end) })
     }
 }

@@ -1,17 +1,17 @@
 //! Charts of one run or of several.
 
-use bem_results::{Selection, Step};
 use bem_views::results::{self, Form, Run};
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
+use super::VIEWER;
 use super::publish::publish;
-use super::{Dates, VIEWER};
 use crate::call::Call;
 use crate::failure::{Result, refuse};
 use crate::runs::Ended;
 use crate::tools::results::Units;
+use crate::tools::results::query::Query;
 use crate::tools::{Group, Tool, given, merged};
 
 const MAX_RUNS: usize = 12;
@@ -28,14 +28,6 @@ enum Kind {
     Comparison,
 }
 
-#[derive(Clone, Copy, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-enum Aggregate {
-    Hour,
-    Day,
-    Month,
-}
-
 /// Chart results: a picture, and an offline page. series, heat_map and duration need variable_name.
 #[derive(Deserialize, JsonSchema)]
 pub struct PlotResults {
@@ -45,14 +37,12 @@ pub struct PlotResults {
     run_id: Option<String>,
     /// Several runs, the baseline first.
     run_ids: Option<Vec<String>>,
-    /// A variable or a meter; * stands for any text.
-    variable_name: Option<String>,
-    /// A zone or other object. Without it, all.
-    key_value: Option<String>,
-    /// Sum amounts and average the rest over this.
-    aggregate: Option<Aggregate>,
+    /// Those of `query`, which is `None` without a variable whatever else is given.
     #[serde(flatten)]
-    dates: Dates,
+    #[schemars(skip)]
+    series_arguments: Map<String, Value>,
+    #[serde(flatten)]
+    query: Option<Query>,
     /// Of the axes.
     #[serde(default)]
     units: Units,
@@ -83,34 +73,35 @@ impl PlotResults {
         let files = ended.iter().map(Ended::sql).collect::<Result<Vec<_>>>()?;
         let names: Vec<_> = ended.iter().map(|one| label(one, ended)).collect();
         let runs: Vec<_> = names.iter().zip(&files).map(|(name, sql)| Run { name, sql }).collect();
-        let (variable, system) = (given(self.variable_name), self.units.system());
-        let kind = self.kind.unwrap_or(match (&variable, runs.len()) {
+        let is_given = |name: &str| {
+            self.series_arguments
+                .get(name)
+                .is_some_and(|it| it != "" && (it != "*" || name != "key_value"))
+        };
+        let (query, system) =
+            (self.query.filter(|_| is_given("variable_name")), self.units.system());
+        let kind = self.kind.unwrap_or(match (&query, runs.len()) {
             (Some(_), _) => Kind::Series,
             (None, 1) => Kind::EndUses,
             (None, _) => Kind::Comparison,
         });
-        let span = self.dates.span()?;
-        let is_narrowed = span != Default::default() || self.aggregate.is_some();
-        let shown = match (kind, variable, &runs[..]) {
-            (Kind::Series | Kind::HeatMap | Kind::Duration, Some(name), _) => {
+        let is_narrowed = self.series_arguments.keys().any(|name| is_given(name));
+        let shown = match (kind, query, &runs[..]) {
+            (Kind::Series | Kind::HeatMap | Kind::Duration, Some(query), _) => {
                 let form = match kind {
                     Kind::HeatMap => Form::HeatMap,
                     Kind::Duration => Form::Duration,
                     _ => Form::Lines,
                 };
-                let step = self.aggregate.map(|step| match step {
-                    Aggregate::Hour => Step::Hour,
-                    Aggregate::Day => Step::Day,
-                    Aggregate::Month => Step::Month,
-                });
-                let selection =
-                    Selection { name, key: given(self.key_value), frequency: None, span };
-                results::series(&runs, &selection, form, step, system)
+                // It knows what could have been requested, and so refuses in better words.
+                query.find(&ended[0], &files[0])?;
+                let aggregation = query.step().map(|step| (step, query.statistic()));
+                results::series(&runs, &query.selection()?, form, aggregation, system)
             }
             (Kind::Series | Kind::HeatMap | Kind::Duration, None, _) => {
                 refuse!("That kind needs a variable_name. list_output_variables shows them.")
             }
-            (_, variable, _) if variable.is_some() || is_narrowed => refuse!(
+            _ if is_narrowed => refuse!(
                 "That kind is of whole runs, and takes no variable_name, aggregate, dates or environment. Leave them out, or plot a meter as a series."
             ),
             (Kind::Comparison, _, [_]) => refuse!("A comparison needs two or more run_ids."),

@@ -1,6 +1,8 @@
 //! Views of one run.
 
-use bem_results::{Frequency, Sql};
+use bem_building::contents::When;
+use bem_diagnosis::{BuildingType, Finding};
+use bem_results::{Frequency, Periods, Span};
 use bem_views::Table;
 use bem_views::results::{self, Context, Run, Wanted};
 use schemars::JsonSchema;
@@ -8,12 +10,12 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::publish::{as_a_measure, publish};
-use super::{ColorBy, Dates, GEOMETRY_VIEWER, REPORT_VIEWER, VIEWER, Viewpoint};
+use super::{ColorBy, GEOMETRY_VIEWER, REPORT_VIEWER, VIEWER, Viewpoint};
 use crate::call::Call;
 use crate::failure::{Result, refuse};
-use crate::runs::Ended;
+use crate::runs::{Ended, Review, review};
 use crate::tools::results::Units;
-use crate::tools::{Group, Tool};
+use crate::tools::{Group, TOOLS, Tool, given, merged};
 use crate::words::{clipped, file_name, timestamp};
 
 const REPLY_BYTES: usize = 7000;
@@ -39,6 +41,30 @@ pub struct ViewSimulationData {
     /// Of the values.
     #[serde(default)]
     units: Units,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Dates {
+    /// Such as 07-15.
+    start_date: Option<String>,
+    /// The last day.
+    end_date: Option<String>,
+    /// sizing for the design days, or a period's name.
+    environment: Option<String>,
+}
+
+impl Dates {
+    fn span(self) -> Result<Span> {
+        let (start, end) = (given(self.start_date), given(self.end_date));
+        let when = When::parse(&["all"], start.as_deref(), end.as_deref())?;
+        let periods = match given(self.environment) {
+            None => Periods::Usual,
+            Some(word) if word.eq_ignore_ascii_case("sizing") => Periods::Sizing,
+            Some(word) if word.eq_ignore_ascii_case("annual") => Periods::Weather,
+            Some(name) => Periods::Named(name),
+        };
+        Ok(Span { periods, from: start.map(|_| when.start), to: end.map(|_| when.end) })
+    }
 }
 
 fn timestep() -> String {
@@ -111,9 +137,11 @@ pub struct GenerateResultsReport {
     /// Without it, the last run.
     #[serde(default)]
     run_id: String,
-    /// Of all figures.
+    /// Of the figures.
     #[serde(default = "Units::ip")]
     units: Units,
+    /// For the checks, as in run_qaqc_checks.
+    building_type: Option<String>,
 }
 
 impl Tool for GenerateResultsReport {
@@ -122,24 +150,49 @@ impl Tool for GenerateResultsReport {
     const PAGE: Option<&str> = Some(VIEWER);
 
     async fn run(self, call: &Call) -> Result<Value> {
+        let building_type = given(self.building_type).map(|it| BuildingType::parse(&it));
+        let asked = Review { building_type: building_type.transpose()?, ..Review::default() };
         call.read_run(Some(self.run_id), move |ended, sql, call| {
+            let caveat = bem_results::Simulated::read(sql)?.caveat();
+            let concerns = ended.run.course.verdict.iter().flat_map(|verdict| &verdict.concerns);
+            let warnings: Vec<_> = caveat.iter().chain(concerns).collect();
+            let notes = ended.run.notes.iter().filter(|note| Some(*note) != caveat.as_ref());
             let context = Context {
                 model: &ended.model(call)?,
                 system: self.units.system(),
-                warnings: ended.warnings().into_iter().cloned().collect(),
-                checks: checks(call, ended, sql)?,
+                warnings: warnings.iter().map(|text| for_a_client(text)).collect(),
+                notes: notes.map(|text| for_a_client(text)).collect(),
+                checks: checks(review(call, ended, sql, &asked)?),
                 messages: messages(ended)?,
                 provenance: provenance(ended),
             };
             let shown = results::report(Run { name: &ended.run.name, sql }, context)?;
-            Ok(as_a_measure(publish(call, shown)?, json!({ "units": self.units })))
+            let reply = merged(publish(call, shown)?, json!({ "warnings": warnings }));
+            Ok(as_a_measure(reply, json!({ "units": self.units })))
         })
         .await
     }
 }
 
-fn checks(_call: &Call, _ended: &Ended, _sql: &Sql) -> Result<Table> {
-    Ok(Table::default())
+/// Without the later sentences that say which tool to call.
+fn for_a_client(text: &str) -> String {
+    let is_advice = |sentence: &str| TOOLS.iter().any(|tool| sentence.contains(tool.name));
+    let sentences = text.split_inclusive(". ").enumerate();
+    sentences.filter(|(at, it)| *at == 0 || !is_advice(it)).map(|(_, it)| it).collect()
+}
+
+fn checks(findings: Vec<Finding>) -> Table {
+    let rows = findings.into_iter().map(|it| {
+        let finding = [for_a_client(&it.message)].into_iter().chain(it.items.into_iter().take(5));
+        let [finding, basis] = [finding.collect(), vec![it.threshold, it.source]].map(|lines| {
+            lines.join(
+                "
+",
+            )
+        });
+        vec![it.title.into(), it.status.name().replace('_', " "), finding, basis]
+    });
+    Table::new("", &["", "Result", "Finding", "Threshold and source"], rows.collect())
 }
 
 fn messages(ended: &Ended) -> Result<Table> {

@@ -112,7 +112,7 @@ pub fn hvac(run: &Sources) -> Result<Vec<Block>> {
     let layout = Layout::new(run.model);
     let (mut blocks, mut rows) = (Vec::new(), Vec::new());
     let air_loops = layout.air_loops.len();
-    for (at, system) in crate::loops::systems(&layout).into_iter().enumerate() {
+    for (at, system) in crate::loops::systems(&layout, run.system).into_iter().enumerate() {
         if at.checked_sub(air_loops).unwrap_or(at) < DIAGRAMS {
             blocks.push(Block::Diagram {
                 title: format!("{}. {}", system.name, system.about),

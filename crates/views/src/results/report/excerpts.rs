@@ -29,7 +29,7 @@ pub const SITE: &[Excerpt] = &[
     of(
         "Design days",
         ("ClimaticDataSummary", "SizingPeriod:DesignDay"),
-        "Maximum Dry Bulb|Daily Temperature Range|Wind Speed",
+        "Maximum Dry Bulb|Daily Temperature Range",
     ),
 ];
 pub const SOURCE_ENERGY: &[Excerpt] = &[of(

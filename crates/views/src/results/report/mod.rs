@@ -20,6 +20,8 @@ use crate::view::{Block, Section, Shown, Table, View};
 /// A table is cut here. The engine's own tables have the rest.
 const MOST_ROWS: usize = 200;
 
+const ROUNDING: &str = "The engine rounds its tables, so totals may differ in their last digits.";
+
 /// What is known of a run, beside its results.
 pub struct Context<'a> {
     /// What the engine ran.
@@ -27,6 +29,8 @@ pub struct Context<'a> {
     pub system: System,
     /// They stand at the top.
     pub warnings: Vec<String>,
+    /// They stand at the end.
+    pub notes: Vec<String>,
     pub checks: Table,
     pub messages: Table,
     /// Pairs of a label and a text: the files and programs that made the run.
@@ -107,10 +111,7 @@ pub fn report(run: Run, context: Context) -> Result<Shown> {
             false => sections.push(Section::new(title, blocks)),
         }
     }
-    let mut warnings: Vec<_> = simulated.caveat().into_iter().collect();
-    warnings
-        .extend(context.warnings.into_iter().filter(|it| Some(it) != simulated.caveat().as_ref()));
-    sections[0].blocks.extend(warnings.iter().cloned().map(Block::Warning));
+    sections[0].blocks.extend(context.warnings.into_iter().map(Block::Warning));
 
     for (title, table) in
         [("Quality checks", context.checks), ("The engine's messages", context.messages)]
@@ -127,7 +128,7 @@ pub fn report(run: Run, context: Context) -> Result<Shown> {
         .then(|| format!("The run has nothing for these sections: {}.", left_out.join("; ")));
     let basis = [Block::Table(Table::new("", &[], rows.collect()))]
         .into_iter()
-        .chain(lack.map(Block::Text));
+        .chain(context.notes.into_iter().chain([ROUNDING.into()]).chain(lack).map(Block::Text));
     sections.push(Section::new("Basis of this report", basis.collect()));
     sections.iter_mut().flat_map(|section| &mut section.blocks).for_each(cut);
 
@@ -145,7 +146,6 @@ pub fn report(run: Run, context: Context) -> Result<Shown> {
         "sections_left_out": left_out,
         "eui": sources.summary.eui().map(|eui| tidy(intensity.apply(eui))),
         "eui_units": intensity.name,
-        "warnings": warnings,
     });
     let view =
         View::with_sections(name, format!("Energy simulation report: {}", run.name), sections);

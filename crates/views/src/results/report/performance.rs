@@ -98,9 +98,11 @@ pub(super) fn filled(table: Table) -> Vec<Block> {
 
 fn months(run: &Sources, is_electricity: bool) -> Result<Vec<Block>> {
     let fuels = run.months.fuels.iter().filter(|it| (it.fuel == ELECTRICITY) == is_electricity);
-    Ok(fuels
-        .map(|fuel| Block::Chart(energy::month_chart(fuel, run.system, &run.period())))
-        .collect())
+    let blocks = fuels.flat_map(|fuel| {
+        let chart = energy::month_chart(fuel, run.system, &run.period());
+        [Block::Chart(chart), Block::Table(energy::month_table(fuel, run.system))]
+    });
+    Ok(blocks.collect())
 }
 
 pub fn electricity(run: &Sources) -> Result<Vec<Block>> {
