@@ -1,6 +1,6 @@
 //! What a diagnosis says, and the tool calls that it offers.
 
-use bem_document::{Object, clipped};
+use bem_document::{Format, Object, clipped};
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
@@ -152,6 +152,7 @@ impl ToolCall {
         // An IDF's handles are places in the file, which differ between a model and its run's copy.
         let name = match object.name() {
             Some(name) => name,
+            None if model.format() == Format::Osm => object.handle(),
             None if model.count(&object_type) == 1 => "".into(),
             None => {
                 let key = object.field_at(0).map_or("", |field| &field.key);

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use bem_building::patterns::{Patterns, says};
+use bem_building::patterns::says;
 use bem_document::Object;
 use bem_hvac::layout::{AirLoop, PlantLoop, Role, Setpoint};
 use bem_results::SizedComponent;
@@ -29,8 +29,8 @@ pub fn stated_sizes(component: &SizedComponent) -> impl Iterator<Item = StatedSi
         let is_its_design = |text: &str| text.strip_prefix("Design Size ") == Some(description);
         let needed = component.values.iter().find(|it| is_its_design(&it.description));
         let needed = needed.map(|it| it.value).filter(|it| *it > 0.0);
-        let is_a_limit = Patterns("*Minimum* *Outdoor* *Power* *No*")
-            .matches(&description.replace("Nominal", ""));
+        let is_a_limit =
+            ["Minimum", "Outdoor", "Power", "No "].iter().any(|it| description.contains(it));
         (!is_a_limit).then_some(StatedSize {
             description,
             units: &it.units,

@@ -34,7 +34,7 @@ pub struct Diagnosis {
 }
 
 pub fn diagnose(run: &Run) -> Result<Diagnosis, SqlError> {
-    let errors::Found { stopping, others } = errors::read(run);
+    let errors::Found { stopping, spoiling, minor } = errors::read(run);
     let ending = run.error.and_then(|error| ending(run, error, !stopping.is_empty()));
     let translation = run.concerns.iter().find(|it| it.starts_with("Translation")).map(|concern| {
         let words = [
@@ -49,7 +49,13 @@ pub fn diagnose(run: &Run) -> Result<Diagnosis, SqlError> {
         let summary = Summary::read(sql)?;
         (empty, unmet) = (no_energy(run, &summary), unmet::explain(run, sql, &summary)?);
     }
-    let problems = ending.into_iter().chain(stopping).chain(translation).chain(empty).chain(others);
+    let problems = ending
+        .into_iter()
+        .chain(stopping)
+        .chain(translation)
+        .chain(spoiling)
+        .chain(empty)
+        .chain(minor);
     Ok(Diagnosis { problems: problems.collect(), unmet })
 }
 

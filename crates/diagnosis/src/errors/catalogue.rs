@@ -146,11 +146,11 @@ pub static KINDS: &[Kind] = &[
         ["ems_program", "An EMS program has a fault in the line that the message quotes.", "Correct the line. A variable must be set, or be a sensor or a global, before it is read."]),
     kind(Stops, &["actuator…combination of objecttype"], controls::actuator,
         ["ems_actuator", "An EMS actuator names an object or a control that is not there.", "Correct the component's name, its type or the control type."]),
-    kind(Minor, &["requested but not generated"], look,
+    kind(Minor, &["requested but not generated"], controls::outputs,
         ["output_not_generated", "An output that was asked for does not exist in this model.", "list_output_variables gives the names that do."]),
 
     // Sizing
-    kind(Stops, &["no \"sizing:zone\" objects were entered", "sizing:zone…must be at least 1"], hvac::size_zones,
+    kind(Stops, &["no \"sizing:zone\" objects were entered"], hvac::size_zones,
         ["no_zone_sizing", "Equipment is autosized, and no zone has a Sizing:Zone.", "Add one for each conditioned zone."]),
     kind(Stops, &["no \"sizing:system\" objects were entered", "in sizing:system objects"], hvac::size_systems,
         ["no_system_sizing", "An air loop is autosized, and has no Sizing:System.", "Add one."]),
@@ -192,8 +192,6 @@ pub static KINDS: &[Kind] = &[
         ["plant_runaway", "A plant loop's temperature ran away, as its sources do not keep up with its loads.", "Check the sources' capacities, their operation scheme and its schedule, and the pump."]),
     kind(Spoils, &["possibility of coil frost", "possibility of frost"], look,
         ["coil_frost", "A DX coil cools its air to near freezing.", "Raise its setpoint or its air flow, or lock it out when the air is cold."]),
-    kind(Spoils, &["simhvac: maximum iterations", "simhvac: exceeding maximum iterations"], hvac::iterations,
-        ["hvac_not_converged", "The HVAC solution did not settle in some timesteps.", "A few are harmless. Many mean controls that fight, or too low a limit on iterations."]),
-    kind(Stops, &["preprocessor=\"expandobjects\""], look,
+    kind(Stops, &["expandobjects…following fatal", "expandobjects…following severe"], hvac::templates,
         ["template_fault", "ExpandObjects found a fault in the HVACTemplate objects.", "Correct the template that the message names."]),
 ];

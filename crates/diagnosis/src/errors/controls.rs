@@ -182,3 +182,7 @@ pub(super) fn actuator<'a>(case: &Case<'a, '_>) -> Option<Mend<'a>> {
         vec![ToolCall::update(actuator, json!({ field: name }))],
     ))
 }
+
+pub(super) fn outputs<'a>(_: &Case<'a, '_>) -> Option<Mend<'a>> {
+    Some(Mend::start("", vec![ToolCall::new("list_output_variables", json!({}))]))
+}

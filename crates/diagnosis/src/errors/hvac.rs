@@ -42,7 +42,8 @@ pub(super) fn size_zones<'a>(case: &Case<'a, '_>) -> Option<Mend<'a>> {
         });
         ToolCall::add("Sizing:Zone", "", fields)
     };
-    Some(Mend::whole(USUAL_AIR, zones.iter().map(sizing).collect()).about(zones))
+    let calls = zones.iter().map(sizing).chain(switch_sizing_on(case)?.calls);
+    (!zones.is_empty()).then(|| Mend::whole(USUAL_AIR, calls.collect()).about(zones.clone()))
 }
 
 pub(super) fn size_systems<'a>(case: &Case<'a, '_>) -> Option<Mend<'a>> {
@@ -198,16 +199,16 @@ pub(super) fn renumber<'a>(case: &Case<'a, '_>) -> Option<Mend<'a>> {
     Some(Mend::whole("The call keeps the order.", vec![ToolCall::set(list, ranks)?]))
 }
 
-pub(super) fn iterations<'a>(case: &Case<'a, '_>) -> Option<Mend<'a>> {
-    let (limits, field) =
-        (Patterns("ConvergenceLimits").objects(case.own).next()?, "maximum_hvac_iterations");
-    let most = limits.number(field).filter(|it| *it < 20.0)?;
-    let call = ToolCall::update(limits, json!({ field: 20 }));
-    Some(
-        Mend::whole(
-            format!("The model allows {most} iterations, and the default is 20."),
-            vec![call],
-        )
-        .about([limits]),
-    )
+/// ExpandObjects names a template's type, and not the object.
+pub(super) fn templates<'a>(case: &Case<'a, '_>) -> Option<Mend<'a>> {
+    let named =
+        case.own.of_family("HVACTemplate:").filter(|it| has_words(case.message, &it.type_name()));
+    let is_of_length =
+        case.message.contains("number of fields") || case.message.contains("many fields");
+    let detail = if is_of_length {
+        "It wants each template with exactly its type's fields, the blank ones too."
+    } else {
+        ""
+    };
+    Some(Mend::start(detail, vec![]).about(named.take(10)))
 }

@@ -8,7 +8,9 @@ use super::names::{has_words, meant};
 use super::{Case, Inquiry};
 use crate::ToolCall;
 use crate::advice::Mend;
+use crate::models::users_of;
 
+const OTHER_SIDE: &str = "outside_boundary_condition_object";
 /// A model that is broken throughout has more, and each is compared with each message.
 const MAX_FINDINGS: usize = 200;
 const SIGNS_OF_LOSS: [&str; 5] =
@@ -90,6 +92,13 @@ fn describe(it: &Faulty) -> ToolCall {
 
 pub(super) fn lost_link<'a>(case: &Case<'a, '_>) -> Option<Mend<'a>> {
     let nearest = |it: &Faulty| {
+        let faces_it =
+            |other: &Object| other.target(OTHER_SIDE).is_some_and(|side| side.id == it.object.id);
+        if let Some(other) =
+            users_of(it.object).find(faces_it).filter(|_| it.field.key == OTHER_SIDE)
+        {
+            return Some(json!(other.name()));
+        }
         let members = it.field.refers_to.iter().flat_map(|list| case.own.members_of(list));
         meant(&it.object.value(it.at), members.filter_map(Object::name)).map(|name| json!(name))
     };

@@ -25,10 +25,12 @@ const MAX_UNKNOWN: usize = 5;
 /// A warning of no known kind matters if it comes about once an hour for a year.
 const FLOOD: u64 = 10_000;
 
+#[derive(Default)]
 pub struct Found {
     /// What ended the run, in the order in which the engine met it.
     pub stopping: Vec<Problem>,
-    pub others: Vec<Problem>,
+    pub spoiling: Vec<Problem>,
+    pub minor: Vec<Problem>,
 }
 
 /// What the cases of one run share.
@@ -79,31 +81,22 @@ pub fn read(run: &Run) -> Found {
     let was_stopped = run.error.is_some() && !run.log.succeeded();
     let has_fatal = run.log.count(Severity::Fatal) > 0;
     let crashed = run.error.is_some_and(|error| error.starts_with("EnergyPlus"));
-    let (mut stopping, mut others) = (Vec::new(), Vec::new());
-    let mut groups = groups(run, &inquiry);
-    // The sort keeps the file's order among equals.
-    groups.sort_by_key(|it| {
-        (
-            it.severity.max(Severity::Severe),
-            it.kind.is_some_and(|kind| kind.effect == Effect::Minor),
-        )
-    });
-    groups.sort_by_key(|it| it.severity == Severity::Fatal);
-    for group in groups {
-        let can_stop = group
-            .kind
-            .map_or(group.severity != Severity::Warning, |kind| kind.effect == Effect::Stops);
-        let list = if can_stop && was_stopped && (has_fatal || crashed) {
-            &mut stopping
-        } else {
-            &mut others
+    let mut found = Found::default();
+    // Severe errors come first, then warnings, then the fatal one.
+    for group in groups(run, &inquiry) {
+        let unknown =
+            if group.severity == Severity::Warning { Effect::Spoils } else { Effect::Stops };
+        let list = match group.kind.map_or(unknown, |kind| kind.effect) {
+            Effect::Stops if was_stopped && (has_fatal || crashed) => &mut found.stopping,
+            Effect::Minor => &mut found.minor,
+            _ => &mut found.spoiling,
         };
         // A fatal message counts only where nothing before it says why.
         if group.severity != Severity::Fatal || list.is_empty() {
             list.push(problem(&inquiry, &group));
         }
     }
-    Found { stopping, others }
+    found
 }
 
 fn kind_of(inquiry: &Inquiry, severity: Severity, message: &str) -> Option<&'static Kind> {
@@ -111,11 +104,15 @@ fn kind_of(inquiry: &Inquiry, severity: Severity, message: &str) -> Option<&'sta
         .then(|| input::kind_of_lost_link(inquiry, message))
         .flatten();
     let lower = message.to_ascii_lowercase();
-    match lost {
-        Some(name) => KINDS.iter().find(|kind| kind.words[0] == name),
-        None => KINDS.iter().find(|kind| {
-            kind.signs.iter().any(|sign| sign.split('…').all(|part| lower.contains(part)))
-        }),
+    let named = |name| KINDS.iter().find(|kind| kind.words[0] == name);
+    let fits = |sign: &&str| sign.split('…').all(|part| lower.contains(part));
+    let kind =
+        lost.and_then(named).or_else(|| KINDS.iter().find(|kind| kind.signs.iter().any(fits)))?;
+    // With no Sizing:Zone the engine switches zone sizing off, and then blames the switch.
+    let sizes_no_zone = inquiry.models.engine.is_some_and(|it| it.count("Sizing:Zone") == 0);
+    match kind.words[0] {
+        "sizing_switched_off" if sizes_no_zone => named("no_zone_sizing"),
+        _ => Some(kind),
     }
 }
 

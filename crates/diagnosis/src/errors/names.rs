@@ -1,7 +1,7 @@
 //! Finds a model's objects in a message. The engine has hundreds of ways to word one.
 
 use bem_building::patterns::{Patterns, bare_type};
-use bem_document::Object;
+use bem_document::{Object, same_letters};
 
 use crate::Models;
 
@@ -59,25 +59,37 @@ pub fn has_words(message: &str, text: &str) -> bool {
     })
 }
 
-/// The one name that is a slip away from this one, and nearer than any other.
+/// The one name that differs from this one by a letter, or only in spaces and punctuation. Two
+/// letters already turn East into West.
 pub fn meant<S: AsRef<str>>(wrong: &str, names: impl IntoIterator<Item = S>) -> Option<S> {
     let wrong = wrong.to_lowercase();
-    let most = (wrong.len() / 3).clamp(1, 3);
-    let digits = |text: &str| text.chars().filter(char::is_ascii_digit).collect::<String>();
-    let scored = names.into_iter().filter_map(|name| {
-        let lower = name.as_ref().to_lowercase();
-        // Zone 3 is another zone than Zone 2, not a slip for it.
-        let is_near = lower.len().abs_diff(wrong.len()) <= most
-            && lower.len() <= MAX_NAME_BYTES
-            && digits(&lower) == digits(&wrong);
-        let distance = is_near.then(|| strsim::osa_distance(&wrong, &lower))?;
-        (1..=most).contains(&distance).then_some((distance, lower, name))
+    only(&wrong, names, |name| {
+        same_letters(&wrong, name)
+            || name.len().abs_diff(wrong.len()) <= 1 && strsim::osa_distance(&wrong, name) == 1
+    })
+}
+
+/// The only other name that is near this one. `is_near` gets names in lower case.
+pub fn only<S: AsRef<str>>(
+    wrong: &str,
+    names: impl IntoIterator<Item = S>,
+    is_near: impl Fn(&str) -> bool,
+) -> Option<S> {
+    // Zone 3 is another zone than Zone 2, and Coil B another coil than Coil A.
+    let marks = |text: &str| -> String {
+        let letters = text.split(|c: char| !c.is_alphabetic()).filter(|word| word.len() == 1);
+        text.matches(char::is_numeric).chain(letters).collect()
+    };
+    let wrong = wrong.to_lowercase();
+    let mut near = names.into_iter().filter(|name| {
+        let name = name.as_ref().to_lowercase();
+        name.len() <= MAX_NAME_BYTES
+            && name != wrong
+            && is_near(&name)
+            && marks(&name) == marks(&wrong)
     });
-    let mut near: Vec<_> = scored.collect();
-    near.sort_by(|a, b| (a.0, &a.1).cmp(&(b.0, &b.1)));
-    near.dedup_by(|a, b| a.1 == b.1);
-    let is_alone = near.get(1).is_none_or(|next| next.0 > near[0].0);
-    near.into_iter().next().filter(|_| is_alone).map(|(.., name)| name)
+    let first = near.next()?;
+    near.all(|other| other.as_ref().eq_ignore_ascii_case(first.as_ref())).then_some(first)
 }
 
 #[cfg(test)]
@@ -89,7 +101,10 @@ mod tests {
         assert_eq!(meant("ofice hours", ["Office Hours", "Always On"]), Some("Office Hours"));
         assert_eq!(meant("Zone 3", ["Zone 2", "Zone 1"]), None);
         assert_eq!(meant("Zone 3", ["Zone 2"]), None);
-        assert_eq!(meant("Coil C", ["Coil A", "Coil B"]), None);
+        assert_eq!(meant("Coil B", ["Coil A"]), None);
+        assert_eq!(meant("East Wall Construction", ["West Wall Construction"]), None);
+        assert_eq!(meant("Pane", ["Pine", "Lane"]), None);
+        assert_eq!(meant("Office_Hours", ["Office - Hours"]), Some("Office - Hours"));
         assert_eq!(meant("Night", ["Office Hours"]), None);
         assert!(has_words("invalid Name=\"SHEL\".", "Shel") && !has_words("Name=SHELL", "Shel"));
     }

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use serde_json::json;
 
 use super::Case;
-use super::names::{has_words, meant};
+use super::names::{has_words, meant, only};
 use crate::ToolCall;
 use crate::advice::Mend;
 use crate::models::{name_of, users_of};
@@ -50,7 +50,15 @@ pub(super) fn misspelt<'a>(case: &Case<'a, '_>) -> Option<Mend<'a>> {
         .nodes()
         .iter()
         .filter(|(_, uses)| uses.len() == 1 && !stands_alone.has_field(uses[0].0, uses[0].1));
-    let Some(slip) = meant(&name, lone.map(|(name, _)| name)) else {
+    let (lone, lower) = (lone.map(|(name, _)| name), name.to_lowercase());
+    let is_cut_short = |other: &str| other.starts_with(&lower) || lower.starts_with(other);
+    // A longer slip counts only on a component whose branch or parent names the node.
+    let is_involved = |other: &&String| {
+        users_of(case.nodes()[*other][0].0).any(|by| uses.iter().any(|(it, _)| it.id == by.id))
+    };
+    let Some(slip) =
+        meant(&name, lone.clone()).or_else(|| only(&name, lone.filter(is_involved), is_cut_short))
+    else {
         let call = ToolCall::new("search_objects", json!({ "query": name }));
         return Some(
             Mend::start(format!("It is {name}."), vec![call]).about(uses.iter().map(|(it, _)| *it)),

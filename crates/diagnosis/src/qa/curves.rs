@@ -18,7 +18,9 @@ pub(super) fn part_load(audit: &Audit, tally: &mut Tally) -> Result<(), Unmade> 
         format!("{low} to {high} at the rating point; variable fans up to 33 % power at half flow"),
         SCREEN,
     );
-    let curved = Patterns("Coil:*:DX:*Speed Chiller:Electric:EIR Boiler:HotWater");
+    let curved = Patterns(
+        "Coil:Cooling:DX:*Speed Coil:Heating:DX:*Speed Chiller:Electric:EIR Boiler:HotWater",
+    );
     for object in curved.objects(audit.model) {
         for (at, curve) in object.targets() {
             let Some(field) =
@@ -51,7 +53,7 @@ pub(super) fn part_load(audit: &Audit, tally: &mut Tally) -> Result<(), Unmade> 
         });
     }
     let others = Patterns(
-        "Coil:Cooling:DX Coil:*:WaterToAirHeatPump:* AirConditioner:Variable* HeatPump:* Chiller:Electric Chiller:Electric:Ref* Chiller:Absorption*",
+        "Coil:Cooling:DX *:WaterToAirHeatPump:* AirConditioner:Variable* HeatPump:* Chiller:Electric Chiller:Electric:Ref* Chiller:Absorption*",
     );
     others.objects(audit.model).for_each(|it| tally.leave_out(bare_type(it)));
     Ok(())

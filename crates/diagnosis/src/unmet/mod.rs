@@ -65,7 +65,8 @@ pub(crate) fn explain(run: &Run, sql: &Sql, summary: &Summary) -> Result<Option<
         false => (total.heating.unwrap_or(0.0), total.cooling.unwrap_or(0.0)),
     };
     let mut zones = Vec::new();
-    for it in ZoneUnmet::read_all(sql)? {
+    let by_zone = ZoneUnmet::read_all(sql)?;
+    for it in &by_zone {
         let modes = [
             (Mode::Heating, it.occupied_heating, it.heating),
             (Mode::Cooling, it.occupied_cooling, it.cooling),
@@ -120,7 +121,7 @@ pub(crate) fn explain(run: &Run, sql: &Sql, summary: &Summary) -> Result<Option<
     let limit_hours =
         hundredths(MAX_UNMET_HOURS * (summary.simulated.weather_hours / 8760.0).min(1.0));
     let over_limit = heating_hours + cooling_hours > limit_hours;
-    let reasons = if over_limit { reasons(run, sql, &mut zones)? } else { Vec::new() };
+    let reasons = if over_limit { reasons(run, sql, &by_zone, &mut zones)? } else { Vec::new() };
     for (rank, it) in zones.iter_mut().enumerate() {
         it.zone = run.models.spelling(&it.zone);
         it.when.take_if(|_| rank >= MAX_TIMED);
@@ -139,7 +140,12 @@ pub(crate) fn explain(run: &Run, sql: &Sql, summary: &Summary) -> Result<Option<
     }))
 }
 
-fn reasons(run: &Run, sql: &Sql, zones: &mut [ZoneMiss]) -> Result<Vec<Problem>, SqlError> {
+fn reasons(
+    run: &Run,
+    sql: &Sql,
+    all: &[ZoneUnmet],
+    zones: &mut [ZoneMiss],
+) -> Result<Vec<Problem>, SqlError> {
     let Some(model) = run.models.engine else { return Ok(Vec::new()) };
     let (layout, sizes) = (Layout::new(model), SizedComponent::read_all(sql)?);
     let tolerances =
@@ -151,7 +157,8 @@ fn reasons(run: &Run, sql: &Sql, zones: &mut [ZoneMiss]) -> Result<Vec<Problem>,
         let tolerance =
             tolerances.row(&format!("Tolerance for Zone {:?} Setpoint Not Met Time", zone.mode));
         let tolerance_k = tolerance.and_then(|row| row.number("Degrees")).unwrap_or(0.2);
-        let miss = Miss { run, model, zone, service, sizes: &sizes, tolerance_k, design_weather_c };
+        let miss =
+            Miss { run, model, zone, service, all, sizes: &sizes, tolerance_k, design_weather_c };
         let mut kinds = Vec::new();
         for (([kind, ..], is_fallback, test), mends) in REASONS.iter().zip(&mut found) {
             if let Some(mend) = (!is_fallback || kinds.is_empty()).then(|| test(&miss)).flatten() {

@@ -3,7 +3,7 @@
 use bem_building::patterns::Patterns;
 use bem_document::{Document, Format, Object};
 use bem_hvac::layout::Role;
-use bem_results::SizedComponent;
+use bem_results::{SizedComponent, ZoneUnmet};
 use serde_json::{Value, json};
 
 use super::service::{Service, hourly};
@@ -26,6 +26,8 @@ pub struct Miss<'a, 'l> {
     pub model: &'a Document,
     pub zone: &'l ZoneMiss,
     pub service: Service<'a, 'l>,
+    /// Of every zone.
+    pub all: &'l [ZoneUnmet],
     pub sizes: &'l [SizedComponent],
     pub tolerance_k: f64,
     pub design_weather_c: Option<[f64; 2]>,
@@ -260,7 +262,15 @@ fn single_zone_control<'a>(miss: &Miss<'a, '_>) -> Option<Mend<'a>> {
             ))
         })?;
         let detail = format!("{} follows {}.", miss.name(air.object), miss.name(leader));
-        (leader.id != miss.service.zone.id).then(|| {
+        // If the leading zone misses about as much, the fault is the system's.
+        let hours = |zone: Object| {
+            let own = miss.all.iter().find(|it| it.zone.eq_ignore_ascii_case(&name_of(zone)));
+            own.map_or(
+                0.0,
+                |it| if miss.zone.mode == Mode::Heating { it.heating } else { it.cooling },
+            )
+        };
+        (hours(leader) < hours(miss.service.zone) / 2.0).then(|| {
             Mend::start(detail, vec![]).about([miss.shown(control), miss.shown(air.object)])
         })
     })

@@ -149,7 +149,7 @@ impl Tool for RunQaqcChecks {
 
 fn checks_reply(ended: &Ended, asked: &Review, mut findings: Vec<Finding>) -> Value {
     let faulty = findings.iter().filter(|it| !it.items.is_empty()).count();
-    let share = if findings.len() > 3 { 2000 } else { 6000 } / faulty.max(1);
+    let share = if findings.len() > 3 { 3500 } else { 6000 } / faulty.max(1);
     for finding in &mut findings {
         let kept = fitting(&finding.items, share).len().max(1);
         if kept < finding.items.len() {

@@ -26,6 +26,7 @@ pub fn examples(site: &Site, tool: &str) -> Option<(Client, Value)> {
         "simulation_table",
         "simulation_reports",
         "analyze_peak",
+        "run_qaqc_checks",
     ];
     starts.iter().chain(&words).find(|part| tool.contains(**part))?;
     let mut client = site.client();
