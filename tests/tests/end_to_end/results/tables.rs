@@ -28,7 +28,8 @@ fn assert_like_its_page(client: &mut Client, run: &Value, at_least: usize) {
     assert!(agreement.compared >= at_least, "{agreement:?}");
 }
 
-/// The first place at which two replies differ by more than the tables' rounding.
+/// The first place at which two replies differ by more than the tables' rounding. The coarsest is
+/// 0.005 Btu/h-ft2, or 0.016 W/m2, beside the 0.005 of the table in SI.
 fn unlike(one: &Value, other: &Value, place: &str) -> Option<String> {
     match (one, other) {
         (Value::Object(own), _) => own
@@ -40,7 +41,7 @@ fn unlike(one: &Value, other: &Value, place: &str) -> Option<String> {
         }
         _ => {
             let numbers = one.as_f64().zip(other.as_f64());
-            let is_close = numbers.is_some_and(|(a, b)| (a - b).abs() <= 0.011 + a.abs() * 1e-4);
+            let is_close = numbers.is_some_and(|(a, b)| (a - b).abs() <= 0.021 + a.abs() * 1e-4);
             (one != other && !is_close).then(|| format!("{place}: {one} and {other}"))
         }
     }
