@@ -6,6 +6,7 @@ pub mod engine_tables;
 pub mod official;
 pub mod oracle;
 mod programs;
+pub mod retrofits;
 mod server;
 mod site;
 
@@ -13,7 +14,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 pub use client::Client;
-pub use programs::{Process, build_folder, engines, example, program, python_with, with_sdk};
+pub use programs::{Process, build_folder, engines, example, fingerprint, program, python_with, with_sdk};
 pub use server::{Server, web};
 pub use site::{Finished, Site, signal};
 

@@ -94,3 +94,18 @@ pub fn with_sdk(site: &Site, script: &str, arguments: &[&Path]) -> String {
     assert!(finished.succeeded, "{finished:?}");
     finished.stdout
 }
+
+/// The same for two OSMs that differ only in their handles, which are random.
+pub fn fingerprint(osm: &Path) -> String {
+    const HANDLE_LENGTH: usize = 36;
+    let (text, mut numbers) =
+        (std::fs::read_to_string(osm).unwrap(), std::collections::HashMap::new());
+    let numbered = text.split(['{', '}']).enumerate().map(|(at, part)| {
+        let next = numbers.len();
+        match at % 2 == 1 && part.len() == HANDLE_LENGTH {
+            true => numbers.entry(part).or_insert(next).to_string(),
+            false => part.into(),
+        }
+    });
+    bem_jobs::BlobId::of(numbered.collect::<String>().as_bytes()).to_string()
+}

@@ -6,6 +6,7 @@ use bem_building::zones;
 use bem_document::{ObjectId, Rejected};
 use bem_hvac::fields;
 use bem_hvac::takeover::{Keep, design_outdoor_air, take_over};
+use bem_hvac::thermostats::has_setpoints;
 use bem_hvac::topology::{Builder, turns};
 use foldhash::HashSet;
 use schemars::JsonSchema;
@@ -40,7 +41,7 @@ impl Retrofit for EnableIdealAirLoads {
                 continue;
             }
             taken.push(object.id);
-            if object.target("thermostat_name").is_none() {
+            if !has_setpoints(object) {
                 outcome.skip(object, "it has no thermostat");
                 continue;
             }

@@ -90,8 +90,8 @@ impl Outcome {
     }
 
     pub(crate) fn explain_nothing(&mut self, subject: &str, is_whole: bool) {
-        let cause = match self.skipped.rows.first() {
-            Some(first) => format!("{} was skipped as {}", first.listed(), first.fate),
+        let cause = match self.skipped.rows.iter().rev().max_by_key(|row| row.count) {
+            Some(most) => format!("{} was skipped as {}", most.listed(), most.fate),
             None if is_whole => format!("the model has no {subject}"),
             None => format!("the scope has no {subject}"),
         };

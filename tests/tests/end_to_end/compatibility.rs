@@ -68,6 +68,9 @@ fn with_openstudio_mcp() {
     site.write("office.osm", two_zone_osm());
     site.write("flow.osw", json!({ "seed_file": "box.osm", "steps": [] }).to_string());
     let compared = compare(&site, "openstudio-mcp", |tool| {
+        if let Some(prepared) = crate::views::prepared(&site, tool) {
+            return prepared;
+        }
         if let Some(prepared) = crate::results::examples(&site, tool) {
             return prepared;
         }
@@ -79,6 +82,12 @@ fn with_openstudio_mcp() {
             return (client, examples);
         }
         if let Some(examples) = crate::hvac::baseline::examples(tool, &mut client) {
+            return (client, examples);
+        }
+        if let Some(examples) = crate::hvac::decoupled::examples(tool, &mut client) {
+            return (client, examples);
+        }
+        if let Some(examples) = crate::retrofits::examples(tool, &mut client) {
             return (client, examples);
         }
         if let Some(examples) = crate::geometry::examples(tool, &mut client) {
@@ -110,7 +119,7 @@ fn with_openstudio_mcp() {
         }
         (client, examples)
     });
-    assert_eq!(compared, 112);
+    assert_eq!(compared, 131);
 }
 
 #[test]
@@ -118,6 +127,9 @@ fn with_openstudio_mcp() {
 fn with_idfkit_mcp() {
     let (site, _server) = downloading(site(), vec![(200, chicago_archive())]);
     let compared = compare(&site, "idfkit-mcp", |tool| {
+        if let Some(prepared) = crate::views::prepared(&site, tool) {
+            return prepared;
+        }
         if let Some(prepared) = crate::results::examples(&site, tool) {
             return prepared;
         }
@@ -144,7 +156,7 @@ fn with_idfkit_mcp() {
         };
         (client, and(examples, own))
     });
-    assert_eq!(compared, 36);
+    assert_eq!(compared, 39);
 }
 
 /// The first place where a value lacks the shape.

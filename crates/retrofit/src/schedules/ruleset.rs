@@ -50,7 +50,7 @@ pub(super) fn write(model: &mut Document, id: ObjectId, new: &Calendar) -> Resul
         match is_derived[number] {
             // A derived day follows the others. One that is to stay must be derived no longer.
             Some(day) if old_week[slot] == new_week[slot] => {
-                drop(set_day(model, id, day, &profile(wanted)?)?)
+                set_day(model, id, day, &profile(wanted)?)?;
             }
             None if now.as_ref() != Some(wanted) => put(model, id, (id, key, label), wanted)?,
             _ => {}

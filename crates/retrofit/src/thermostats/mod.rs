@@ -13,6 +13,7 @@ use std::hash::Hash;
 use bem_building::contents::Calendar;
 use bem_building::patterns::{Patterns, bare_type};
 use bem_document::{Document, Object, ObjectId, Reference, Rejected};
+use bem_hvac::thermostats::has_setpoints;
 use foldhash::HashSet;
 use serde_json::json;
 
@@ -99,7 +100,7 @@ fn holders_of(control: Object<'_>) -> impl Iterator<Item = (Reference, Object<'_
     links.map(move |(position, holder)| (Reference { from: control.id, position }, holder))
 }
 
-/// Those that have a thermostat.
+/// Those that have a thermostat. An OSM's with no schedules, as attics often have, is none.
 pub fn controlled_zones(model: &Document) -> HashSet<ObjectId> {
     let mut zones = HashSet::default();
     for control in CONTROLS.objects(model) {
@@ -108,7 +109,7 @@ pub fn controlled_zones(model: &Document) -> HashSet<ObjectId> {
                 let all = control.target_at(place.position).into_iter().flat_map(members);
                 zones.extend(all.map(|zone| zone.id));
             }
-            None => zones.extend(control.target("thermostat_name").map(|_| control.id)),
+            None => zones.extend(has_setpoints(control).then_some(control.id)),
         }
     }
     zones
@@ -126,7 +127,7 @@ pub fn claim<K: Clone + Eq + Hash>(
         let control = work.model.object(id);
         let parts = match place_of(control) {
             Some(place) => part_by_key(work, place, key_of, label)?,
-            None if control.target("thermostat_name").is_some() => {
+            None if has_setpoints(control) => {
                 let is_in = work.scope.takes(control, [id], &mut work.outcome);
                 Vec::from_iter(key_of(control).filter(|_| is_in).map(|key| (id, key)))
             }

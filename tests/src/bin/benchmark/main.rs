@@ -8,6 +8,7 @@ mod hvac;
 mod measures;
 mod models;
 mod results;
+mod retrofits;
 mod runs;
 mod start;
 mod views;
@@ -35,6 +36,7 @@ enum Part {
     Buildings,
     Hvac,
     Measures,
+    Retrofits,
     Results,
     Views,
     Cluster,
@@ -112,6 +114,9 @@ fn main() -> ExitCode {
     }
     if wanted(Part::Measures) {
         measures::measure(&mut report);
+    }
+    if wanted(Part::Retrofits) {
+        retrofits::measure(&mut report);
     }
     if wanted(Part::Results) {
         results::measure(&mut report);
