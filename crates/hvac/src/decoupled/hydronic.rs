@@ -20,6 +20,9 @@ use crate::topology::{Builder, PlantLoop};
 pub const RADIANT_HOT_WATER: Water = Water { supply_c: 48.9, delta_k: 11.1 };
 /// Outdoor temperatures and their setpoints. Hot water in mild weather would overshoot.
 const RADIANT_RESET_C: [(f64, f64); 2] = [(-10.0, RADIANT_HOT_WATER.supply_c), (15.0, 35.0)];
+/// The share of the tubes' flow that the chillers are sized for, on top of the fan coils' whole
+/// flow. A valve is half open when its zone is at the setpoint.
+const RADIANT_SHARE: f64 = 0.5;
 /// 140 F, returning at 120 F.
 const COIL_HOT_WATER: Water = Water { supply_c: 60.0, delta_k: 11.1 };
 /// Never reset, since it must dry the outdoor air on mild days too.
@@ -27,10 +30,10 @@ const DRYING_WATER: Water = Water { supply_c: 6.7, delta_k: 6.7 };
 /// How far short of its water's temperature a coil leaves the air.
 const APPROACH_K: f64 = 10.0;
 /// The smallest fan coil, in m3/s for each m2 of floor.
-const LEAST_FAN_COIL_AIR: f64 = 0.002;
+const LEAST_FAN_COIL_AIR: f64 = 0.0015;
 /// The engine gives a fan coil water for its cooling air flow, and then fails to size the coil if
 /// the air flow for heating is much greater.
-const MOST_HEATING_AIR_SHARE: f64 = 1.5;
+const MOST_HEATING_AIR_SHARE: f64 = 1.4;
 
 /// What heats and cools each zone.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -179,7 +182,8 @@ impl Hydronic<'_> {
         )?;
         let chilled = match self.emitter {
             Emitter::FanCoil => source.plant,
-            _ => beams::dry_loop(b, &dry_name, &source.plant)?,
+            Emitter::Radiant(_) => beams::dry_loop(b, &dry_name, &source.plant, RADIANT_SHARE)?,
+            _ => beams::dry_loop(b, &dry_name, &source.plant, 1.0)?,
         };
         (system.hot_water, system.chilled_water) = (Some(hot.id), Some(chilled.id));
         system.condenser_water = source.condenser.map(|it| it.id);
@@ -252,7 +256,7 @@ impl Plants {
             heating_design_air_flow_method: "DesignDayWithLimit",
             heating_maximum_air_flow_per_zone_floor_area: 0.0,
             heating_maximum_air_flow: 0.0,
-            heating_maximum_air_flow_fraction: MOST_HEATING_AIR_SHARE,
+            heating_maximum_air_flow_fraction: MOST_HEATING_AIR_SHARE / HEATING_SIZING_FACTOR,
         };
         sizing_of(b.object(zone)).map(|it| it.id).map(|it| b.set(it, flows)).transpose()?;
         let heater = Heater::Water(self.hot, self.hot_water);

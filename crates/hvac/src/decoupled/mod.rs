@@ -23,6 +23,7 @@ pub use self::ventilation::USUAL_EFFECTIVENESS;
 pub use self::vrf::Vrf;
 use crate::equipment::Served;
 use crate::takeover::{Keep, Taken, take_over};
+use crate::thermostats;
 use crate::topology::{Builder, turns};
 
 /// What was built.
@@ -66,6 +67,7 @@ impl System {
             reject!("system_name is blank. Give one, or leave it out.");
         }
         let mut system = Self { taken: take_over(b, ids, keep)?, ..Self::default() };
+        system.taken.warnings.extend(thermostats::add_missing(b, ids)?);
         let mut served = Served::zones(b.model, ids);
         if keep == Keep::Nothing && served.iter().all(|it| it.outdoor_air_m3s <= 0.0) {
             system.assumptions.push(ventilation::assume_offices(b, ids)?);
@@ -78,13 +80,7 @@ impl System {
             needs_air: !taken.is_ventilated && served.outdoor_air_m3s > 0.0,
             served,
         });
-        let zones: Vec<_> = zones.collect();
-        let floating =
-            zones.iter().filter(|it| b.object(it.id).target("thermostat_name").is_none());
-        if let Some(these) = some_of(floating) {
-            let advice = "set_zone_thermostat must give setpoints before they are heated or cooled";
-            system.taken.warnings.push(format!("No thermostat in {these}: {advice}."));
-        }
+        let zones = zones.collect();
         Ok((system, zones))
     }
 }

@@ -11,13 +11,12 @@ use crate::equipment::rounded;
 use crate::fields;
 use crate::topology::{Builder, PlantLoop, Unit};
 
-/// A valve opens over this range, and is half open at the thermostat's setpoint.
-const THROTTLING_K: f64 = 1.0;
+/// A valve opens over a range, and is half open at the thermostat's setpoint. A narrow range makes
+/// it hunt, so it is as wide as this, where the setpoints leave room.
+const THROTTLING_K: [f64; 2] = [1.0, 2.0];
 /// The engine stops if the heating and cooling valves could both be open.
-const LEAST_GAP_K: f64 = THROTTLING_K + 0.1;
-/// The share of a zone's design load that its tubes are sized for. The rest of that load is
-/// recovery from setback, for which a surface is too slow.
-const SHARE: f64 = 0.75;
+const MARGIN_K: f64 = 0.1;
+const LEAST_GAP_K: f64 = THROTTLING_K[0] + MARGIN_K;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Face {
@@ -51,10 +50,9 @@ pub fn lay_out(b: &mut Builder, face: Face, zones: &[Zone]) -> Result<String, Re
         surfaces::lay_tubes(b, surface, face)?;
     }
     Ok(format!(
-        "{} They are sized for {SHARE} of the design load, follow the thermostat's schedules, and \
-         are throttled to keep the surface 1 K above the dew point. A fan coil in each zone meets \
-         only what they leave: recovery from setback, sudden gains and humid mornings. The plants \
-         are sized for both.",
+        "{} They follow the thermostat's schedules, and are throttled to keep the surface 1 K above \
+         the dew point. A fan coil in each zone meets only what they leave: recovery from setback, \
+         sudden gains and humid mornings. The plants are sized for both.",
         surfaces::describe(face)
     ))
 }
@@ -132,18 +130,21 @@ pub fn unit(
     [hot, chilled]: [&PlantLoop; 2],
 ) -> Result<ObjectId, Rejected> {
     let [low, high] = setpoints(b, zone)?;
+    let room_k = zone.served.cooling_c - zone.served.heating_c - MARGIN_K;
+    let range_k = rounded(room_k, 2).clamp(THROTTLING_K[0], THROTTLING_K[1]);
+    // Not a fraction of the load: the engine would then size the fan coil's water for that too.
     let heating = fields! {
-        heating_design_capacity_method: "FractionOfAutosizedHeatingCapacity",
+        heating_design_capacity_method: "HeatingDesignCapacity",
         heating_design_capacity_per_floor_area: 0.0,
-        fraction_of_autosized_heating_design_capacity: SHARE,
-        heating_control_throttling_range: THROTTLING_K,
+        fraction_of_autosized_heating_design_capacity: 1.0,
+        heating_control_throttling_range: range_k,
         heating_control_temperature_schedule_name: low,
     };
     let cooling = fields! {
-        cooling_design_capacity_method: "FractionOfAutosizedCoolingCapacity",
+        cooling_design_capacity_method: "CoolingDesignCapacity",
         cooling_design_capacity_per_floor_area: 0.0,
-        fraction_of_autosized_cooling_design_capacity: SHARE,
-        cooling_control_throttling_range: THROTTLING_K,
+        fraction_of_autosized_cooling_design_capacity: 1.0,
+        cooling_control_throttling_range: range_k,
         cooling_control_temperature_schedule_name: high,
         condensation_control_type: "VariableOff",
     };

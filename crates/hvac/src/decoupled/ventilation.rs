@@ -54,6 +54,7 @@ impl Ventilator<'_> {
             outdoor.controller,
             fields! {
                 minimum_outdoor_air_flow_rate: "Autosize",
+                economizer_control_type: "NoEconomizer",
                 minimum_outdoor_air_schedule_name: occupied,
                 minimum_fraction_of_outdoor_air_schedule_name: occupied,
             },

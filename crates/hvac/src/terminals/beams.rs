@@ -34,15 +34,20 @@ pub fn design_water(b: &Builder, plant: &PlantLoop) -> Water {
     }
 }
 
-/// A loop of [`DRY_WATER`], cooled by a colder one.
-pub fn dry_loop(b: &mut Builder, name: &str, source: &PlantLoop) -> Result<PlantLoop, Rejected> {
+/// A loop of [`DRY_WATER`], cooled by a colder one that is sized for this share of its flow.
+pub fn dry_loop(
+    b: &mut Builder,
+    name: &str,
+    source: &PlantLoop,
+    share: f64,
+) -> Result<PlantLoop, Rejected> {
     /// Appendix G's for a secondary pump.
     const W_PER_GPM: f64 = 13.0;
     let dry = plant(b, name, "Cooling", DRY_WATER)?;
     let name = b.name(dry.id);
     let pump = variable_pump(b, &format!("{name} Pump"), W_PER_GPM, Drive::VariableSpeed)?;
     b.insert_after(dry.supply_inlet, pump, Stream::Water)?;
-    let control = fields! { control_type: "CoolingSetpointModulated" };
+    let control = fields! { control_type: "CoolingSetpointModulated", sizing_factor: share };
     let exchanger =
         b.make("HeatExchanger:FluidToFluid", &format!("{name} Heat Exchanger"), control)?;
     let outlet = b.supply_branch(&dry, exchanger)?;

@@ -14,8 +14,9 @@ use bem_standards::units::CFM;
 
 use self::survey::{Place, Survey};
 use crate::equipment::{
-    FanPower, MINIMUM_FLOW_SHARE, Served, constant_fan, electric_coil, parallel_fan_terminal,
-    rounded, uncontrolled_terminal, vav_reheat_terminal, vav_terminal, water_heating_coil,
+    FanPower, MINIMUM_FLOW_SHARE, Served, Water, constant_fan, electric_coil, hold,
+    parallel_fan_terminal, rounded, uncontrolled_terminal, vav_reheat_terminal, vav_terminal,
+    water_heating_coil,
 };
 use crate::fields;
 use crate::layout::sizing_of;
@@ -196,9 +197,14 @@ impl Replacement {
         if beams::design_water(b, &source).supply_c >= COLDEST_FOR_BEAMS_C {
             return Ok(source);
         }
-        let dry = beams::dry_loop(b, &format!("{} Beam Loop", b.name(survey.air.id)), &source)?;
+        let Water { supply_c, .. } = beams::design_water(b, &source);
+        let name = format!("{} Setpoint Manager", b.name(source.id));
+        hold(b, &name, source.supply_outlet, supply_c)?;
+        let dry =
+            beams::dry_loop(b, &format!("{} Beam Loop", b.name(survey.air.id)), &source, 1.0)?;
         done.assumptions.push(format!(
-            "The water of {} would sweat on a beam, so a heat exchanger makes {} C of it for {}.",
+            "{} is held at {supply_c} C, with no reset, to dry the air. That would sweat on a beam, \
+             so a heat exchanger makes {} C of it for {}.",
             b.name(source.id),
             DRY_WATER.supply_c,
             b.name(dry.id)
