@@ -12,8 +12,12 @@ pub fn examples(tool: &str, client: &mut Client, site: &Site) -> Option<Value> {
         "remove_demand_component" => json!({}),
         "add_demand_component" => json!({ "plant_loop_name": "Spare" }),
         "remove_supply_equipment" => json!({ "equipment_name": "Boiler" }),
-        "add_supply_equipment" => json!({ "equipment_type": "BoilerHotWater" }),
-        "add_zone_equipment" => json!({ "equipment_type": "ZoneHVACUnitHeater" }),
+        "add_supply_equipment" => {
+            json!({ "equipment_type": "BoilerHotWater", "equipment_name": "New" })
+        }
+        "add_zone_equipment" => {
+            json!({ "equipment_type": "ZoneHVACUnitHeater", "equipment_name": "New" })
+        }
         _ => return None,
     };
     client.ok("load_osm_model", json!({ "osm_path": site.write("campus.osm", campus()) }));
