@@ -30,7 +30,7 @@ use crate::takeover::{Keep, Taken, take_over};
 use crate::topology::{Builder, PlantLoop};
 
 /// Design air is 20 F from the room's setpoint (G3.1.2.8.1).
-const SUPPLY_DIFFERENCE_K: f64 = 11.11;
+pub(crate) const SUPPLY_DIFFERENCE_K: f64 = 11.11;
 
 pub struct Request {
     pub system: &'static System,

@@ -98,7 +98,10 @@ impl Project<'_> {
             let fan = constant_fan(b, &part("PFP Fan"), FanPower::TERMINAL)?;
             b.set(fan, fields! { availability_schedule_name: intake.occupied })?;
             let coil = self.heater.coil(b, self.code, &part("PFP Reheat"), load_w)?;
-            (parallel_fan_terminal(b, &part("PFP Terminal"), fan, coil, None)?, Some(fan), coil)
+            let outdoor = zone.served.outdoor_air_m3s / zone.served.multiplier;
+            let share = if zone.needs_air { outdoor / zone.served.supply_m3s() } else { 0.0 };
+            let least = Some(rounded(share.max(MINIMUM_FLOW_SHARE), 2));
+            (parallel_fan_terminal(b, &part("PFP Terminal"), fan, coil, least)?, Some(fan), coil)
         } else {
             let coil = self.heater.coil(b, self.code, &part("Reheat Coil"), load_w)?;
             (vav_reheat_terminal(b, &part("VAV Terminal"), coil, None)?, None, coil)

@@ -7,13 +7,17 @@ use bem_standards::units::{CFM, celsius};
 
 use super::survey::{AirSide, Unit, with_role};
 use super::{UNSIZED, Work};
-use crate::equipment::{FanPower, climate_zone, hours_on, recover_energy, rounded};
+use crate::baseline::SUPPLY_DIFFERENCE_K;
+use crate::equipment::{
+    FanPower, MINIMUM_FLOW_SHARE, climate_zone, hours_on, recover_energy, rounded,
+};
 use crate::fields;
 use crate::layout::Role;
 use crate::topology::OutdoorAir;
 
 /// A fan's cfm times inches of water for each brake horsepower (Table 6.5.3.1-1).
 const CFM_INCHES_PER_BHP: f64 = 4131.0;
+const AIR_J_PER_M3_K: f64 = 1210.0;
 /// The zone units and terminals of Appendix G's systems.
 const BASELINE_UNITS: Patterns =
     Patterns("ZoneHVAC:PackagedTerminal* ZoneHVAC:FourPipeFanCoil ZoneHVAC:Unit* *:ParallelPIU:*");
@@ -60,12 +64,12 @@ impl Work<'_, '_> {
             exchanger.and_then(|it| it.number("sensible_effectiveness_at_100_heating_air_flow"));
         let has_one = exchanger.is_some();
         let Some(air) = unit.air.as_ref().filter(|air| air.is_baseline) else { return Ok(ratio) };
-        air.terminals.iter().try_for_each(|id| self.fan_powered_box(*id))?;
+        air.terminals.iter().try_for_each(|(id, least)| self.fan_powered_box(*id, *least))?;
         if has_one { Ok(ratio) } else { self.add_energy_recovery(unit, air) }
     }
 
-    /// Its fan moves half of its peak primary air (G3.1.3.14).
-    fn fan_powered_box(&mut self, id: ObjectId) -> Result<(), Rejected> {
+    /// Its fan moves half of its peak primary air, which closes to 30 % or the outdoor air (G3.1.3.14).
+    fn fan_powered_box(&mut self, id: ObjectId, outdoor_m3s: f64) -> Result<(), Rejected> {
         const SECONDARY: &str = "maximum_secondary_air_flow_rate";
         let object = self.b.object(id);
         let is_one = bare_type(object) == "AirTerminal:SingleDuct:ParallelPIU:Reheat";
@@ -73,7 +77,16 @@ impl Work<'_, '_> {
             self.size(id, "maximum_primary_air_flow_rate", "Maximum Primary Air Flow Rate");
         let Some(primary) = primary.filter(|_| is_one) else { return Ok(()) };
         let (old, half) = (object.number(SECONDARY), rounded(primary / 2.0, 5));
+        let least = rounded((outdoor_m3s / primary).clamp(MINIMUM_FLOW_SHARE, 1.0), 3);
+        let coil = object.target("reheat_coil_name").filter(|it| it.is("OS:Coil:Heating:Electric"));
+        // The engine would shrink the coil with the fan. It must heat the room as the full flow
+        // would, and warm the least primary air to the room's temperature.
+        if let Some(coil) = coil.map(|it| it.id) {
+            let watts = AIR_J_PER_M3_K * primary * SUPPLY_DIFFERENCE_K * (1.0 + least);
+            self.b.set(coil, fields! { nominal_capacity: watts.round() })?;
+        }
         self.b.set(id, fields! { maximum_secondary_air_flow_rate: half })?;
+        self.b.set(id, fields! { minimum_primary_air_flow_fraction: least })?;
         self.record(
             id,
             SECONDARY,

@@ -80,7 +80,11 @@ impl Work<'_, '_> {
                 (_, "CoolingTower:SingleSpeed") => {
                     self.tower(id, "fan_power_at_design_air_flow_rate")?
                 }
-                (_, "Pump:VariableSpeed") if is_ours(object) => self.turn_down(id)?,
+                // With a least flow the engine runs a secondary pump while the chillers are off,
+                // until the water is warmer than the air that it should cool.
+                (_, "Pump:VariableSpeed") if is_ours(object) && plant.condenser.is_none() => {
+                    self.turn_down(id)?
+                }
                 (Role::Pump, _)
                     if plant.parts.iter().any(|(_, it)| is_ours(self.b.object(*it))) => {}
                 (Role::Pump, _) => self.skip(id, "a pump's power follows from its designer's head"),

@@ -1,6 +1,6 @@
 //! What a sizing run found.
 
-use bem_building::site::{Control, set_control};
+use bem_building::site::{Control, set_control, site_place};
 use bem_document::{Document, Object, Rejected, reject};
 use foldhash::HashMap;
 
@@ -15,6 +15,12 @@ impl Sizes {
             reject!(
                 "The model has no design days, so its equipment cannot be sized. Call \
                  change_building_location or add_design_day first."
+            );
+        }
+        if site_place(copy).is_none() && copy.count("OS:WeatherFile") == 0 {
+            reject!(
+                "The model has no location and no weather, so its equipment cannot be sized. Call \
+                 change_building_location first."
             );
         }
         let has = |type_name| Some(true).filter(|_| copy.count(type_name) > 0);

@@ -9,7 +9,7 @@ use foldhash::HashMap;
 use crate::baseline::supply_temperatures;
 use crate::equipment::Served;
 use crate::equipment::marks::{self, BASELINE_SYSTEM};
-use crate::layout::{AirLoop, Component, Layout, Role, outdoor_unit_of};
+use crate::layout::{AirLoop, Component, Delivery, Layout, Role, outdoor_unit_of, sizing_of};
 use crate::takeover::is_dedicated;
 
 pub struct Survey {
@@ -40,7 +40,8 @@ pub struct AirSide {
     /// Its zones' highest setpoint.
     pub heating_c: f64,
     pub heats_by_fuel: bool,
-    pub terminals: Vec<ObjectId>,
+    /// Each with the least air that its zone is sized for, in m3/s.
+    pub terminals: Vec<(ObjectId, f64)>,
 }
 
 pub struct Plant {
@@ -58,6 +59,11 @@ fn parts<'a: 'b, 'b>(all: impl IntoIterator<Item = &'b Component<'a>>) -> Vec<(R
 
 fn multiplier(zone: Object) -> f64 {
     zone.number("multiplier").unwrap_or(1.0)
+}
+
+fn least_air(delivery: &Delivery) -> Option<(ObjectId, f64)> {
+    let least = sizing_of(delivery.zone)?.number("cooling_minimum_air_flow")?;
+    Some((delivery.terminal.as_ref()?.object.id, least * multiplier(delivery.zone)))
 }
 
 impl Survey {
@@ -97,7 +103,7 @@ impl Survey {
                     heats_by_fuel: all
                         .flat_map(Component::with_parts)
                         .any(|it| by_fuel.has(it.object)),
-                    terminals: terminals().map(|it| it.object.id).collect(),
+                    terminals: air.demand.iter().filter_map(least_air).collect(),
                 }),
             }
         };

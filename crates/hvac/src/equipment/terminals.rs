@@ -3,7 +3,7 @@
 
 use bem_document::ObjectId;
 
-use super::Made;
+use super::{MINIMUM_FLOW_SHARE, Made};
 use crate::fields;
 use crate::topology::{Builder, Value};
 
@@ -65,7 +65,8 @@ pub fn parallel_fan_terminal(
         "AirTerminal:SingleDuct:ParallelPIU:Reheat",
         name,
         fields! {
-            minimum_primary_air_flow_fraction: share(minimum),
+            // Left to the engine, this would be the outdoor air alone.
+            minimum_primary_air_flow_fraction: minimum.unwrap_or(MINIMUM_FLOW_SHARE),
             fan_on_flow_fraction: 0.0,
             fan_name: fan,
             reheat_coil_name: coil,

@@ -183,7 +183,7 @@ impl Tool for ListBaselineSystems {
                 "add_doas_system: dedicated outdoor air, with fan coils, radiant panels or beams.",
             ),
             ("VRF", "add_vrf_system: variable refrigerant flow, with or without heat recovery."),
-            ("Radiant", "add_radiant_system: heated and cooled floors or ceilings."),
+            ("Radiant", "add_radiant_system: heated and cooled surfaces."),
         ]
         .map(|(name, text)| json!({ "category": "modern", "name": name, "description": text }));
         Ok(
