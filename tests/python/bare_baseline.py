@@ -1,4 +1,4 @@
-"""The bare SDK's seconds to build, name and save a baseline office of ten storeys, and then its example.
+"""The bare SDK's seconds to build, name and save an office of ten storeys, and then its example.
 
 Arguments: the SDK's folder, one of our baselines, the file to write. The constructions are cloned
 from that baseline, which is loaded before the clock starts.
@@ -26,12 +26,12 @@ heating, cooling = (osm_api.ScheduleRuleset(model, celsius) for celsius in (24, 
 
 outer, core = ([(d, d), (d, 50 - d), (100 - d, 50 - d), (100 - d, d)] for d in (0, 3))
 plan = [core] + [[outer[i - 1], outer[i], core[i], core[i - 1]] for i in range(4)]
-parts = ["Core", *(f"{side} Perimeter" for side in ("South", "West", "North", "East"))]
+parts = ["Core"] + [f"{side} Perimeter" for side in ("South", "West", "North", "East")]
 spaces = osm_api.SpaceVector()
 for number in range(10):
     storey = osm_api.BuildingStory(model)
     storey.setName(f"Story {number + 1}")
-    for part, corners in zip(parts, plan, strict=True):
+    for part, corners in zip(parts, plan):
         outline = [openstudio.Point3d(x, y, 4 * number) for x, y in corners]
         space = osm_api.Space.fromFloorPrint(outline, 4, model).get()
         space.setBuildingStory(storey)

@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use bem_document::same_letters;
 
+use crate::{hvac, tariffs};
 use crate::{Entry, costs};
 use crate::{cleanup, envelope, ideal_air, loads, photovoltaics, schedules, thermostats};
 
@@ -33,7 +34,15 @@ pub static CATALOGUE: LazyLock<Vec<Entry>> = LazyLock::new(|| {
         Entry::of::<cleanup::CleanUnusedObjects>(),
         Entry::of::<costs::SetLifecycleCostParams>(),
         Entry::of::<costs::AddCostPerFloorArea>(),
-        // HVAC and tariffs.
+        Entry::of::<tariffs::SetUtilityTariffs>(),
+        Entry::of::<hvac::outdoor_air::AddEconomizer>(),
+        Entry::of::<hvac::outdoor_air::AddDemandControlledVentilation>(),
+        Entry::of::<hvac::outdoor_air::AddEnergyRecovery>(),
+        Entry::of::<hvac::rooftops::InstallHeatPumpRooftopUnits>(),
+        Entry::of::<hvac::boilers::InstallCondensingBoilers>(),
+        Entry::of::<hvac::boilers::InstallElectricBoilers>(),
+        Entry::of::<hvac::efficiency::UpgradeChillers>(),
+        Entry::of::<hvac::efficiency::UpgradeFans>(),
     ]
 });
 

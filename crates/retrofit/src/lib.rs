@@ -2,7 +2,7 @@
 //!
 //! ```text
 //! catalogue          every retrofit, by name
-//! envelope, loads, thermostats, schedules, photovoltaics, ideal_air, costs, cleanup
+//! envelope, loads, thermostats, schedules, hvac, ideal_air, photovoltaics, tariffs, costs, cleanup
 //!                    the retrofits
 //! declaration        what a retrofit states of itself, and how one is run
 //! scope, outcome     where it may act; what it did
@@ -17,6 +17,7 @@ mod cleanup;
 mod costs;
 mod declaration;
 mod envelope;
+mod hvac;
 mod ideal_air;
 mod loads;
 mod outcome;
@@ -24,6 +25,7 @@ mod photovoltaics;
 mod schedules;
 mod scope;
 pub mod sharing;
+mod tariffs;
 mod thermostats;
 
 pub use self::catalogue::{CATALOGUE, find};

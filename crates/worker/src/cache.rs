@@ -19,8 +19,8 @@ pub struct Step {
     version: u32,
 }
 
-pub const SIMULATION: Step = Step { name: "simulation", version: 2 };
-const TRANSLATION: Step = Step { name: "translation", version: 2 };
+pub const SIMULATION: Step = Step { name: "simulation", version: 3 };
+const TRANSLATION: Step = Step { name: "translation", version: 3 };
 const UPGRADE: Step = Step { name: "upgrade", version: 1 };
 const API_LISTING: Step = Step { name: "api_listing", version: 1 };
 const EXAMPLE: Step = Step { name: "example", version: 1 };

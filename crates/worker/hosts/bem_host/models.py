@@ -13,6 +13,15 @@ SEED = WORK / "seed.osm"
 IDF_SEED = WORK / "seed.idf"
 WEATHER = WORK / "in.epw"
 WORK_PREFIX = f"{WORK}/"
+TARIFF_PARTS = (
+    "Tariff",
+    "Variable",
+    "Qualify",
+    "Ratchet",
+    "Charge:Simple",
+    "Charge:Block",
+    "Computation",
+)
 
 
 def messages(logged: Iterable[openstudio.LogMessage]) -> list[str]:
@@ -127,5 +136,21 @@ def translate(_: Json) -> Json:
         set_weather(model, WEATHER)
 
     translator = openstudio.energyplus.ForwardTranslator()
-    save_portable(translator.translateModel(model), OUT / "in.idf")
+    save_portable(to_workspace(translator, model), OUT / "in.idf")
     return {"errors": messages(translator.errors()), "warnings": messages(translator.warnings())}
+
+
+def to_workspace(
+    translator: openstudio.energyplus.ForwardTranslator, model: openstudio.model.Model
+) -> openstudio.Workspace:
+    """Translate a model with its tariffs, which the SDK can hold but leaves out."""
+    workspace = translator.translateModel(model)
+    for kind in TARIFF_PARTS:
+        parts = model.getObjectsByType(openstudio.IddObjectType(f"OS:UtilityCost:{kind}"))
+        for part in sorted(parts, key=lambda part: part.nameString()):
+            copy = openstudio.IdfObject(openstudio.IddObjectType(f"UtilityCost:{kind}"))
+            # But for the handle, the fields are the engine's. A link reads as its target's name.
+            for index in range(1, part.numFields()):
+                copy.setString(index - 1, part.getString(index).value_or(""))
+            workspace.addObject(copy)
+    return workspace

@@ -80,7 +80,8 @@ def trial(steps: Steps, measure: script.Script) -> list[str]:
         models.save(openstudio.model.exampleModel(), models.SEED)
     if measure.measure_type == "EnergyPlusMeasure" and not models.IDF_SEED.exists():
         translator = openstudio.energyplus.ForwardTranslator()
-        models.save(translator.translateModel(models.load_open_model(models.SEED)), models.IDF_SEED)
+        model = models.load_open_model(models.SEED)
+        models.save(models.to_workspace(translator, model), models.IDF_SEED)
     open_subject(steps, measure)
     errors = run_alone(steps, measure)["errors"]
     return ["failed" if errors else "passed", "the measure runs", " ".join(errors)]

@@ -159,7 +159,7 @@ def translate(steps: Steps) -> list[str]:
     translator, options = openstudio.energyplus.ForwardTranslator(), steps.workflow.runOptions()
     if options.is_initialized():
         translator.setForwardTranslatorOptions(options.get().forwardTranslatorOptions())
-    steps.workspace = translator.translateModel(steps.model)
+    steps.workspace = models.to_workspace(translator, steps.model)
     return models.messages(translator.errors())
 
 
