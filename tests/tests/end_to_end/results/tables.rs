@@ -81,7 +81,7 @@ fn the_numbers_equal_the_engines_page_whichever_units_the_sql_has() {
     assert!(rest["count"] == 2 && rest["truncated"].is_null());
     let none = client
         .refused("extract_component_sizing", of(&plain, json!({ "component_type": "Chiller" })));
-    assert_mentions(none, &["not_found", "Fan:OnOff"]);
+    assert_mentions(none, &["not_found", "Fan:ConstantVolume"]);
 
     let peaks = client.about("analyze_peak_loads", &plain);
     assert_mentions(&peaks["cooling"]["unavailable_reason"], &["no weather period"]);
