@@ -27,7 +27,9 @@ pub fn schedules(
 ) -> Result<Shown, Rejected> {
     let mut all: Vec<_> = match name {
         Some(name) => vec![Family::SCHEDULES.find(model, name)?],
-        None => Family::SCHEDULES.objects(model).collect(),
+        None => {
+            Family::SCHEDULES.objects(model).filter(|it| !it.is("Schedule:Day:Interval")).collect()
+        }
     };
     all.sort_by_key(|schedule| schedule.name());
     let Ok(new_year) = Date::new(year, 1, 1) else { reject!("There is no year {year}.") };

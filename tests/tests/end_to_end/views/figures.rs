@@ -68,6 +68,8 @@ fn surfaces_schedules_and_series_are_the_engines() {
         );
     }
 
+    assert_eq!(client.ok("view_schedules", json!({}))["skipped"], json!([]));
+
     let (air, face) = ("Zone Mean Air Temperature", "Surface Outside Face Temperature");
     let hours = reported(&run, air, LOFT);
     let mut plot = |arguments: Value| {
