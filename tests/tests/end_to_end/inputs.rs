@@ -77,6 +77,12 @@ fn templates_are_expanded_in_idf_and_epjson_and_a_wrong_one_fails() {
     {
         assert_eq!(client.simulate(arguments)["results"], plain["results"]);
     }
+    // Given as they are, ExpandObjects refuses these for having too few fields.
+    let short = templated.split("HVACTemplate:Zone").next().unwrap().to_owned()
+        + "HVACTemplate:Zone:VAV, Room, Air, Dial;
+HVACTemplate:System:PackagedVAV, Air;";
+    let short = short.replace("SimulationControl, No, No,", "SimulationControl, Yes, Yes,");
+    client.simulate(and(model(&site, "short.idf", short), json!({ "design_day": true })));
     let wrong = client.run(model(&site, "wrong.idf", templated.replace("NoLimit", "NoLimits")));
     assert_eq!(wrong["status"], "failed");
     assert_mentions(wrong["error"].to_string().to_lowercase(), &["nolimits"]);

@@ -7,7 +7,7 @@ mod translate;
 use std::path::Path;
 
 use anyhow::{Context, anyhow};
-use bem_document::{Document, Format, MAX_MODEL_BYTES, Version};
+use bem_document::{Document, Format, MAX_MODEL_BYTES, Object, Version};
 use bem_engines::{DEFAULT_ENERGYPLUS, SCHEMAS};
 use bem_jobs::BlobError;
 use bem_jobs::spec::{self, File, Simulate};
@@ -159,6 +159,7 @@ fn prepare(
     }
     bem_simulation::set_period(&mut model, period, weather.as_ref()).map_err(model_error)?;
     bem_simulation::request_outputs(&mut model).map_err(model_error)?;
+    pad_templates(&mut model);
     // Templates can be expanded only in IDF.
     let format = if needs.template_expansion { Format::Idf } else { model.format() };
     Ok(Prepared {
@@ -170,6 +171,14 @@ fn prepare(
         notes: weather
             .map_or_else(Vec::new, |weather| bem_simulation::weather_notes(&model, &weather)),
     })
+}
+
+/// The engine lets an object leave off its last fields, but ExpandObjects stops at some that do.
+fn pad_templates(model: &mut Document) {
+    let whole = |it: Object| Some((it.id, it.object_type()?.fields.len()));
+    for (id, count) in model.of_family("HVACTemplate:").filter_map(whole).collect::<Vec<_>>() {
+        model.pad(id, count);
+    }
 }
 
 fn model_error(error: bem_document::Error) -> anyhow::Error {

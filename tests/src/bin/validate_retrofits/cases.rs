@@ -119,7 +119,7 @@ pub fn all() -> Vec<Case> {
     let (heating, cooling, lights) = ("Heating", "Cooling", "Interior Lighting");
     let both_down = [(heating, Down), (cooling, Down)];
     let panels = |roof_m2: f64| To(sun_on_the_level_gj_m2() * roof_m2 * 0.75 * 0.18 * 0.98, 0.1);
-    vec![
+    let mut all = vec![
         office("insulate_roofs", &[("Roof R-value", To(30.0, 0.005)), (heating, Down), (COMPARED_LOAD, Down)]),
         Case::new(ATTIC, "insulate_roofs", &[(heating, Down)]).with(json!({ "r_value_ip": 60 })),
         office("insulate_walls", &[("Wall R-value", To(20.0, 0.005)), (heating, Down)]),
@@ -152,7 +152,9 @@ pub fn all() -> Vec<Case> {
         office("clean_unused_objects", &[("Site", Same)]),
         office("add_cost_per_floor_area", &[("Life-cycle cost", Up), ("Site", Same)]),
         Case::new(COSTED_OFFICE, "set_lifecycle_cost_params", &[("Life-cycle cost", Up)]),
-    ]
+    ];
+    all.extend(crate::hvac_cases::all());
+    all
 }
 
 /// A year's global horizontal radiation. The engine does not read that column: it works from the

@@ -14,6 +14,8 @@ use crate::Options;
 
 /// How a retrofit says that a model is not for it, if it refuses.
 const NOT_FOR_IT: [&str; 2] = ["works on an OSM", "zone_name is required"];
+/// The SDK keeps a tariff, but notes that it has no class for one. Our translation adds it.
+const TARIFF_NOTICE: &str = "Creating GenericModelObject for IddObjectType 'OS_UtilityCost_";
 
 /// Whether each wanted model passes.
 pub fn check_all(options: &Options, site: &Site, client: &mut Client) -> Vec<bool> {
@@ -92,7 +94,9 @@ fn check(model: &Path, options: &Options, site: &Site, client: &mut Client) -> V
     let complaints = if is_osm { complaints_of_the_sdk(site, &found) } else { found };
     let known = complaints[0].as_array().unwrap();
     for (stage, own) in stages.iter().zip(&complaints) {
-        let new = own.as_array().unwrap().iter().filter(|it| !known.contains(it));
+        let is_a_notice = |it: &Value| it.as_str().is_some_and(|it| it.starts_with(TARIFF_NOTICE));
+        let new =
+            own.as_array().unwrap().iter().filter(|it| !known.contains(it) && !is_a_notice(it));
         faults.extend(new.take(3).map(|complaint| format!("{stage}: {complaint}")));
     }
     json!({ "applied": counts[0], "declined": counts[1], "faults": faults })

@@ -3,6 +3,7 @@
 
 mod cases;
 mod corpus;
+mod hvac_cases;
 mod year;
 
 use std::fs;

@@ -2,6 +2,7 @@
 
 mod catalogue;
 mod envelope;
+mod equipment;
 mod loads;
 mod thermostats;
 
