@@ -4,15 +4,15 @@ use bem_building::contents::{occupiable_zones, set_ideal_air};
 use bem_building::patterns::Patterns;
 use bem_building::zones;
 use bem_document::{ObjectId, Rejected};
-use bem_hvac::fields;
 use bem_hvac::takeover::{Keep, design_outdoor_air, take_over};
 use bem_hvac::thermostats::has_setpoints;
 use bem_hvac::topology::{Builder, turns};
 use foldhash::HashSet;
 use schemars::JsonSchema;
 use serde::Deserialize;
+use serde_json::json;
 
-use crate::sharing::name_after;
+use crate::sharing::{make, name_after};
 use crate::{Category, Retrofit, Work};
 
 /// Replace zones' heating and cooling with ideal air. They keep their outdoor air, and exhaust
@@ -63,12 +63,9 @@ impl Retrofit for EnableIdealAirLoads {
         let (flagged, others): (Vec<_>, Vec<_>) = conditioned.iter().copied().partition(is_bare);
         set_ideal_air(b.model, &flagged, true)?;
         for zone in others {
-            let fuels = fields! { heating_fuel_type: "DistrictHeatingWater", cooling_fuel_type: "DistrictCooling" };
-            let unit = b.make(
-                "ZoneHVAC:IdealLoadsAirSystem",
-                &name_after(b.object(zone), "Ideal Air"),
-                fuels,
-            )?;
+            let fuels = json!({ "heating_fuel_type": "DistrictHeatingWater", "cooling_fuel_type": "DistrictCooling" });
+            let name = name_after(b.object(zone), "Ideal Air");
+            let unit = make(b.model, "ZoneHVAC:IdealLoadsAirSystem", &name, fuels)?;
             b.zone_equipment(zone, unit)?;
         }
         let flows = design_outdoor_air(model, &conditioned);

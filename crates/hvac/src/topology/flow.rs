@@ -35,7 +35,8 @@ pub fn ports_of(component: Object, stream: Stream) -> Option<(Port, Port)> {
             return named("return_air_stream_node_name").zip(named("mixed_air_node_name"));
         }
         ("ZoneHVAC:IdealLoadsAirSystem", Stream::Air) => {
-            return named("zone_exhaust_air_node_name").zip(named("zone_supply_air_node_name"));
+            // The SDK has these two the wrong way round, and its translator swaps them back.
+            return named("zone_supply_air_node_name").zip(named("zone_exhaust_air_node_name"));
         }
         _ => {}
     }

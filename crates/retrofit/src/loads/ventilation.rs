@@ -1,9 +1,10 @@
 //! Outdoor air that enters a zone directly.
 
-use bem_building::contents::{Family, ScheduleKind, check_use};
+use bem_building::contents::{Family, ScheduleKind, check_use, occupiable_zones};
 use bem_building::patterns::Patterns;
 use bem_document::{Format, ObjectId, Rejected, reject};
 use bem_hvac::topology::Builder;
+use foldhash::HashSet;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -69,6 +70,12 @@ impl Retrofit for AddZoneVentilation {
             name => zones_named(model, name)?,
         };
         zones.retain(|zone| scope.takes(model.object(*zone), [*zone], outcome));
+        if model.format() == Format::Osm {
+            let rooms: HashSet<_> = occupiable_zones(model).map(|zone| zone.id).collect();
+            for plenum in zones.extract_if(.., |zone| !rooms.contains(zone)) {
+                outcome.skip(model.object(plenum), "it is a plenum, which can have no equipment");
+            }
+        }
         if self.schedule_name.trim().is_empty() {
             reject!(
                 "schedule_name is required. Give a schedule of fractions, which says when air flows."

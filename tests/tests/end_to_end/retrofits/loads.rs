@@ -92,3 +92,16 @@ fn ventilation_is_in_cubic_metres_and_ideal_air_keeps_it() {
         )],
     );
 }
+
+#[test]
+fn ideal_air_runs_beside_an_exhaust_fan() {
+    let site = Site::embedded();
+    bem_tests::with_sdk(&site, "sdk_oracle.py", &[]);
+    let mut client = site.client();
+    client.ok("load_osm_model", json!({ "osm_path": "campus.osm" }));
+    client.ok("enable_ideal_air_loads", json!({}));
+    let units = client.ok("list_zone_hvac_equipment", json!({}));
+    assert_eq!(column(&units["zone_hvac_equipment"], "name"), ["Exhaust", "Zone 4 Ideal Air"]);
+    let run = client.simulate(json!({ "epw_path": CHICAGO, "design_day": true }));
+    assert_mentions(&client.about("extract_simulation_errors", &run)["summary"], &[" 0 Severe"]);
+}
