@@ -37,7 +37,9 @@ else:
         for manager in loop.supplyOutletNode().setpointManagers():
             if manager.to_SetpointManagerSingleZoneReheat().is_initialized():
                 manager.to_SetpointManagerSingleZoneReheat().get().setControlZone(served[0])
-        if not (loop.setAvailabilitySchedule(occupied) and loop.setNightCycleControlType("CycleOnAny")):
+        if not (
+            loop.setAvailabilitySchedule(occupied) and loop.setNightCycleControlType("CycleOnAny")
+        ):
             sys.exit("the SDK refused the hours")
 
 model.save(openstudio.toPath(osm), True)

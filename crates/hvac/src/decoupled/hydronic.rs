@@ -88,6 +88,7 @@ impl Hydronic<'_> {
             recovery: self.recovery,
             chilled_water: Some(plants.source),
             heater: Heater::Water(plants.hot, plants.hot_water),
+            recirculates: self.emitter == Emitter::FourPipeBeam,
         };
         let air =
             (!ventilated.is_empty()).then(|| ventilator.build(b, code, &ventilated, &mut system));
@@ -119,6 +120,7 @@ impl Hydronic<'_> {
             }
             if self.emitter == Emitter::ChilledBeam {
                 beams::add_baseboard(b, &name("Baseboard"), zone.id, Some(&plants.hot))?;
+                beams::size_for_unheated_air(b, zone.id, &zone.served, true)?;
             }
             if matches!(self.emitter, Emitter::Radiant(_)) {
                 let helper = plants.fan_coil(b, code, &name("Fan Coil"), zone.id)?;
@@ -217,7 +219,7 @@ impl Hydronic<'_> {
                 Some(format!("Active beams cool, and hot water baseboards heat. {of_beams}"))
             }
             Emitter::FourPipeBeam => Some(format!(
-                "A zone whose beams need more air than its ventilation gets more. {of_beams}"
+                "Where beams need more air than the ventilation, return air makes it up. {of_beams}"
             )),
             Emitter::Radiant(_) => None,
         });

@@ -32,6 +32,9 @@ pub struct Ventilator<'a> {
     /// Without it, the cooling coil is DX.
     pub chilled_water: Option<PlantLoop>,
     pub heater: Heater,
+    /// Four-pipe beams choose their own flow, and return air makes up what is not ventilation. On
+    /// a loop that is sized for ventilation, the engine would size them for a part of the load.
+    pub recirculates: bool,
 }
 
 impl Ventilator<'_> {
@@ -48,7 +51,7 @@ impl Ventilator<'_> {
         let occupied = Occupancy::new(b.model).schedule(b, &ids)?;
         let air = b.air_loop(&format!("{name} DOAS Loop"))?;
         b.set(air.id, fields! { availability_schedule: occupied })?;
-        size_for_ventilation(b, &air)?;
+        size(b, &air, self.recirculates)?;
         let outdoor = b.outdoor_air(&air)?;
         b.set(
             outdoor.controller,
@@ -56,7 +59,7 @@ impl Ventilator<'_> {
                 minimum_outdoor_air_flow_rate: "Autosize",
                 economizer_control_type: "NoEconomizer",
                 minimum_outdoor_air_schedule_name: occupied,
-                minimum_fraction_of_outdoor_air_schedule_name: occupied,
+                minimum_fraction_of_outdoor_air_schedule_name: (!self.recirculates).then_some(occupied),
             },
         )?;
         b.set(outdoor.ventilation, fields! { availability_schedule: occupied })?;
@@ -116,19 +119,19 @@ fn fan_power(code: Code, recovery: Option<f64>, flow_m3s: f64) -> Result<FanPowe
     FanPower::of_shaft(code, bhp_per_cfm, flow_m3s)
 }
 
-fn size_for_ventilation(b: &mut Builder, air: &AirLoop) -> Result<(), Rejected> {
+fn size(b: &mut Builder, air: &AirLoop, recirculates: bool) -> Result<(), Rejected> {
     b.set(
         air.sizing,
         fields! {
-            type_of_load_to_size_on: "VentilationRequirement",
+            type_of_load_to_size_on: if recirculates { "Sensible" } else { "VentilationRequirement" },
             // Otherwise the coils are sized for the weather at each zone's own peak, such as dawn.
             sizing_option: "Coincident",
             central_heating_maximum_system_air_flow_ratio: 1.0,
             central_cooling_design_supply_air_temperature: COLD_C,
             central_cooling_design_supply_air_humidity_ratio: DRY_HUMIDITY_RATIO,
             central_heating_design_supply_air_temperature: TEMPERED_C,
-            "100_outdoor_air_in_cooling": true,
-            "100_outdoor_air_in_heating": true,
+            "100_outdoor_air_in_cooling": !recirculates,
+            "100_outdoor_air_in_heating": !recirculates,
         },
     )
 }

@@ -98,6 +98,7 @@ impl Vrf<'_> {
             recovery: Some(USUAL_EFFECTIVENESS),
             chilled_water: None,
             heater: Heater::Electric,
+            recirculates: false,
         };
         let air =
             (!ventilated.is_empty()).then(|| ventilator.build(b, code, &ventilated, &mut system));

@@ -1,5 +1,6 @@
 //! Active beams, the water that they need, and baseboards for terminals that cannot heat.
 
+use bem_building::patterns::says;
 use bem_document::{ObjectId, Rejected};
 
 use crate::equipment::{
@@ -15,6 +16,8 @@ pub const DRY_WATER: Water = Water { supply_c: 14.4, delta_k: 5.6 };
 /// On a baseboard: it is there because the zone's terminal has no heating coil.
 pub const STANDS_IN_FOR_REHEAT: &str = "stands_in_for_reheat";
 
+/// The coldest that a loop's air comes.
+const UNHEATED_C: f64 = 12.8;
 /// For each m2 of floor, in m3/s, in a zone that asks for less outdoor air or none.
 const LEAST_PRIMARY_AIR: f64 = 0.0005;
 /// What drives a metre of four-pipe beam, in m3/s.
@@ -131,6 +134,28 @@ pub fn size(
         b.set(beam, fields! { supply_air_volumetric_flow_rate: rounded(asked.max(least), 5) })?;
     }
     Ok(())
+}
+
+/// A baseboard must also warm the air that comes in unheated. While a zone has one, its sizing counts
+/// that as air of [`UNHEATED_C`] in winter, and neutral in summer. A DOAS's own entries stay.
+pub fn size_for_unheated_air(
+    b: &mut Builder,
+    zone: ObjectId,
+    served: &Served,
+    has_baseboard: bool,
+) -> Result<(), Rejected> {
+    let Some(sizing) = sizing_of(b.object(zone)) else { return Ok(()) };
+    let is_ours = says(sizing, "dedicated_outdoor_air_system_control_strategy", "NeutralSupplyAir")
+        && sizing.number("dedicated_outdoor_air_low_setpoint_temperature_for_design")
+            == Some(UNHEATED_C);
+    let is_free = !says(sizing, "account_for_dedicated_outdoor_air_system", "Yes");
+    let counted = fields! {
+        account_for_dedicated_outdoor_air_system: has_baseboard,
+        dedicated_outdoor_air_system_control_strategy: "NeutralSupplyAir",
+        dedicated_outdoor_air_low_setpoint_temperature_for_design: UNHEATED_C,
+        dedicated_outdoor_air_high_setpoint_temperature_for_design: served.cooling_c.max(UNHEATED_C + 1.0),
+    };
+    if is_ours || is_free && has_baseboard { b.set(sizing.id, counted) } else { Ok(()) }
 }
 
 /// On a hot water loop, or else electric. It runs last in its zone.

@@ -134,6 +134,12 @@ impl Replacement {
             } else if kind.is_variable() && !kind.has_fan() && self.minimum.is_none() {
                 keep_ventilated(b, place.zone, &served)?;
             }
+            beams::size_for_unheated_air(
+                b,
+                place.zone,
+                &served,
+                place.is_heated && !kind.can_heat(),
+            )?;
             going.push(place.old);
             if kind.can_heat() {
                 going.extend(place.baseboard);
@@ -259,7 +265,7 @@ impl Replacement {
         }
     }
 
-    /// A loop of beams carries only outdoor air, and any other must carry the cooling load.
+    /// A loop of cooled beams carries only outdoor air. Other terminals are sized from the load.
     fn resize_loop(
         &self,
         b: &mut Builder,
@@ -269,21 +275,23 @@ impl Replacement {
         let (kind, name) = (self.terminal, b.name(survey.air.id));
         let had_beams = survey.places.iter().any(|it| Patterns("*Beam").has(b.object(it.old)));
         let is_for_ventilation = is_sized_for_ventilation(b, survey);
-        let needs_more_air = had_beams && is_for_ventilation && !kind.is_beam();
-        if survey.is_whole_loop && (needs_more_air || kind.is_beam() && !is_for_ventilation) {
-            let is_all_outdoor = kind.is_beam() || survey.has_fixed_outdoor_share;
+        let only_ventilates = kind == Terminal::CooledBeam;
+        let needs_more_air =
+            is_for_ventilation && !only_ventilates && (had_beams || kind.is_beam());
+        if survey.is_whole_loop && (needs_more_air || only_ventilates && !is_for_ventilation) {
+            let is_all_outdoor = only_ventilates || survey.has_fixed_outdoor_share;
             let sizing = fields! {
-                type_of_load_to_size_on: if kind.is_beam() { "VentilationRequirement" } else { "Sensible" },
+                type_of_load_to_size_on: if only_ventilates { "VentilationRequirement" } else { "Sensible" },
                 "100_outdoor_air_in_cooling": is_all_outdoor,
                 "100_outdoor_air_in_heating": is_all_outdoor,
             };
             b.set(survey.air.sizing, sizing)?;
-            let what = if kind.is_beam() { "ventilation" } else { "the zones' loads" };
+            let what = if only_ventilates { "ventilation" } else { "the zones' loads" };
             done.assumptions.push(format!("{name} is now sized for {what}."));
         } else if needs_more_air {
             done.taken.warnings.push(format!(
-                "{name} is sized for ventilation, which is too little air to cool the zone without \
-                 its beam. add_zone_equipment gives it a unit of its own."
+                "{name} is sized for ventilation, which is too little air for this terminal to carry \
+                 the zone's load. add_zone_equipment gives it a unit of its own."
             ));
         }
         if survey.is_whole_loop && !kind.is_variable() {
