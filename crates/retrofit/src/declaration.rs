@@ -140,6 +140,7 @@ impl Entry {
                 outcome.explain_nothing(self.subject, scope.is_whole());
                 return Err(Ok(Box::new(outcome)));
             }
+            drop_empty_components(model);
             bem_building::contents::follow_changes(model).map_err(Err)?;
             Ok(outcome)
         });
@@ -154,6 +155,14 @@ impl Entry {
             Some((name.clone(), clipped(&text, 300).into()))
         };
         self.signature().arguments().filter_map(spelt).collect()
+    }
+}
+
+/// The SDK complains of the record of a library's component once all its objects are gone.
+fn drop_empty_components(model: &mut Document) {
+    let empty = model.of_type("OS:ComponentData").filter(|it| it.group_starts().len() == 0);
+    for id in empty.map(|it| it.id).collect::<Vec<_>>() {
+        model.remove(id);
     }
 }
 

@@ -66,6 +66,9 @@ impl Retrofit for AddRooftopPv {
                 }
                 match &*exposure(roof)[0] {
                     _ if taken.contains(&roof.id) => outcome.skip(roof, TAKEN),
+                    _ if space.zone.is_none() => {
+                        outcome.skip(roof, "its space is in no zone, and so is not simulated")
+                    }
                     "NoSun" => outcome.skip(roof, "the model gives it no sun"),
                     _ => roofs.push((roof.id, net_area(roof), space.multiplier)),
                 }

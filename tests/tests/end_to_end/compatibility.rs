@@ -119,7 +119,7 @@ fn with_openstudio_mcp() {
         }
         (client, examples)
     });
-    assert_eq!(compared, 131);
+    assert_eq!(compared, 140);
 }
 
 #[test]
