@@ -22,6 +22,7 @@ mod ideal_air;
 mod loads;
 mod outcome;
 mod photovoltaics;
+mod programs;
 mod schedules;
 mod scope;
 pub mod sharing;

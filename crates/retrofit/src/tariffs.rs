@@ -1,7 +1,7 @@
 //! Prices, from which the engine works out each month's bills.
 
 use bem_building::delete;
-use bem_building::patterns::Patterns;
+use bem_building::patterns::{Patterns, says};
 use bem_document::{Document, Object, ObjectId, Rejected, reject};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -14,15 +14,18 @@ const TARIFF: &str = "UtilityCost:Tariff";
 /// How the engine numbers the periods of a day.
 const PEAK: u8 = 1;
 const OFF_PEAK: u8 = 3;
+/// For a fuel that has neither a tariff nor a price from the caller.
+const USUAL_USD_PER_KWH: f64 = 0.13;
+const USUAL_USD_PER_THERM: f64 = 1.1;
 
-/// Give electricity and natural gas tariffs, in place of any that they have. A run then reports its
-/// bills in the Economics Results Summary Report.
+/// Give electricity and natural gas tariffs. A fuel whose price you give loses those that it has. A
+/// run then reports its bills in the Economics Results Summary Report.
 #[derive(Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct SetUtilityTariffs {
-    /// In USD/kWh; off peak, if there is a peak price.
+    /// In USD/kWh; off peak, if there is a peak price. Without it, the model's tariff or else 0.13.
     #[schemars(range(min = 0, max = 10))]
-    electricity_usd_per_kwh: f64,
+    electricity_usd_per_kwh: Option<f64>,
     /// In USD/kWh, on weekdays from peak_start_hour to peak_end_hour.
     #[schemars(range(min = 0, max = 10))]
     peak_usd_per_kwh: Option<f64>,
@@ -38,21 +41,21 @@ pub struct SetUtilityTariffs {
     /// In USD a month, on the electricity bill.
     #[schemars(range(min = 0, max = 1_000_000))]
     fixed_usd_per_month: f64,
-    /// In USD/therm. 0 leaves gas as it is.
+    /// In USD/therm. Without it, the model's tariff or else 1.10. 0 leaves gas as it is.
     #[schemars(range(min = 0, max = 100))]
-    gas_usd_per_therm: f64,
+    gas_usd_per_therm: Option<f64>,
 }
 
 impl Default for SetUtilityTariffs {
     fn default() -> Self {
         Self {
-            electricity_usd_per_kwh: 0.13,
+            electricity_usd_per_kwh: None,
             peak_usd_per_kwh: None,
             peak_start_hour: 12,
             peak_end_hour: 18,
             demand_usd_per_kw: 0.0,
             fixed_usd_per_month: 0.0,
-            gas_usd_per_therm: 1.1,
+            gas_usd_per_therm: None,
         }
     }
 }
@@ -69,11 +72,52 @@ impl Retrofit for SetUtilityTariffs {
         if start >= end {
             reject!("peak_start_hour, {start}, must be before peak_end_hour, {end}.");
         }
+        let has_extras = self.peak_usd_per_kwh.is_some()
+            || self.demand_usd_per_kw + self.fixed_usd_per_month > 0.0;
+        let mut price = |fuel, given: Option<f64>, usual| {
+            let own = tariffs_of(model, fuel);
+            for tariff in own.iter().filter(|_| given.is_none()) {
+                outcome.skip(*tariff, "no price for its fuel was given");
+            }
+            given.or(own.is_empty().then_some(usual))
+        };
+        let electricity = price("Electricity", self.electricity_usd_per_kwh, USUAL_USD_PER_KWH);
+        let gas = price("NaturalGas", self.gas_usd_per_therm, USUAL_USD_PER_THERM);
+        match electricity {
+            Some(price) => self.price_electricity(model, outcome, price)?,
+            None if has_extras => reject!(
+                "The model has a tariff for electricity, which peak, demand and fixed charges would \
+                 replace. Give electricity_usd_per_kwh too."
+            ),
+            None => {}
+        }
+        if let Some(price) = gas.filter(|price| *price > 0.0) {
+            let id = replace(model, outcome, "NaturalGas", "NaturalGas:Facility", "Therm")?;
+            charge(
+                model,
+                outcome,
+                id,
+                "NaturalGas",
+                ("Energy", "totalEnergy", "USD/therm", price),
+            )?;
+        }
+        outcome.note("The new tariffs add no taxes, and pay nothing for exports.");
+        Ok(())
+    }
+}
+
+impl SetUtilityTariffs {
+    fn price_electricity(
+        &self,
+        model: &mut Document,
+        outcome: &mut Outcome,
+        usd_per_kwh: f64,
+    ) -> Result<(), Rejected> {
         let id = replace(model, outcome, "Electricity", "ElectricityPurchased:Facility", "kWh")?;
         let mut fields = json!({ "monthly_charge_or_variable_name": self.fixed_usd_per_month });
-        let mut charges = vec![("Energy", "totalEnergy", "USD/kWh", self.electricity_usd_per_kwh)];
+        let mut charges = vec![("Energy", "totalEnergy", "USD/kWh", usd_per_kwh)];
         if let Some(price) = self.peak_usd_per_kwh {
-            let periods = periods(model, start, end)?;
+            let periods = periods(model, self.peak_start_hour, self.peak_end_hour)?;
             fields["time_of_use_period_schedule_name"] = link(model, periods).into();
             charges[0].1 = "offPeakEnergy";
             charges.push(("Peak Energy", "peakEnergy", "USD/kWh", price));
@@ -82,15 +126,18 @@ impl Retrofit for SetUtilityTariffs {
             charges.push(("Demand", "totalDemand", "USD/kW", self.demand_usd_per_kw));
         }
         bem_building::set(model, id, fields)?;
-        charges.into_iter().try_for_each(|it| charge(model, outcome, id, "Electricity", it))?;
-        if self.gas_usd_per_therm > 0.0 {
-            let id = replace(model, outcome, "NaturalGas", "NaturalGas:Facility", "Therm")?;
-            let energy = ("Energy", "totalEnergy", "USD/therm", self.gas_usd_per_therm);
-            charge(model, outcome, id, "NaturalGas", energy)?;
-        }
-        outcome.note("Electricity that is exported earns nothing, and no taxes are added.");
-        Ok(())
+        charges.into_iter().try_for_each(|it| charge(model, outcome, id, "Electricity", it))
     }
+}
+
+/// Those by which the fuel is bought.
+fn tariffs_of<'a>(model: &'a Document, fuel: &str) -> Vec<Object<'a>> {
+    let buys_it = |tariff: &Object| {
+        let meter = tariff.get("output_meter_name").unwrap_or_default();
+        meter.to_ascii_lowercase().starts_with(&fuel.to_ascii_lowercase())
+            && !says(*tariff, "buy_or_sell", "SellToUtility")
+    };
+    Patterns(TARIFF).objects(model).filter(buys_it).collect()
 }
 
 /// A tariff with no charges. Beside an old one, the engine would bill by the cheaper or by both.
@@ -101,12 +148,8 @@ fn replace(
     meter: &str,
     unit: &str,
 ) -> Result<ObjectId, Rejected> {
-    let is_of_the_fuel = |tariff: &Object| {
-        let meter = tariff.get("output_meter_name").unwrap_or_default();
-        meter.to_ascii_lowercase().starts_with(&fuel.to_ascii_lowercase())
-    };
     let mut going = Vec::new();
-    for old in Patterns(TARIFF).objects(model).filter(is_of_the_fuel) {
+    for old in tariffs_of(model, fuel) {
         outcome.note(format!("{old} was removed."));
         let parts = model.referrers(old.id).into_iter().map(|by| model.object(by.from));
         going.extend(

@@ -2,7 +2,7 @@
 
 use bem_building::contents::space_type;
 use bem_building::patterns::says;
-use bem_document::{Object, ObjectId, Rejected};
+use bem_document::{Document, Object, ObjectId, Rejected};
 use bem_hvac::equipment::{Served, recover_energy};
 use bem_hvac::fields;
 use bem_hvac::layout::{AirLoop, Layout, Role};
@@ -18,6 +18,10 @@ use crate::{Category, Retrofit, Work, figure};
 const SUBJECT: &str = "air loop";
 const LEAST: &str = "minimum_outdoor_air_flow_rate";
 const MOST: &str = "maximum_outdoor_air_flow_rate";
+const METHOD: &str = "system_outdoor_air_method";
+const RATE_PROCEDURE: &str = "Standard62.1VentilationRateProcedure";
+/// Flows closer than this share of each other are the same but for rounding.
+const ROUNDING: f64 = 0.01;
 const ALL_OUTDOOR_AIR: &str = "it takes in only outdoor air";
 const NO_SETPOINT: &str = "no setpoint manager gives its mixed air a temperature to aim at";
 /// Of the fans that push air through an exchanger.
@@ -27,6 +31,7 @@ const FAN_EFFICIENCY: f64 = 0.6;
 struct Intake {
     air_loop: ObjectId,
     system: OutdoorAir,
+    sizing: Option<ObjectId>,
     zones: Vec<ObjectId>,
 }
 
@@ -49,12 +54,26 @@ fn intakes(
             continue;
         };
         let has_no_zone = zones.is_empty().then_some("it serves no zone");
+        let sizing = air.sizing().map(|it| it.id);
         match has_no_zone.or_else(|| obstacle(air, model.object(system.controller))) {
             Some(why) => outcome.skip(air.object, why),
-            None => found.push(Intake { air_loop: air.object.id, system, zones }),
+            None => found.push(Intake { air_loop: air.object.id, system, sizing, zones }),
         }
     }
     Ok(found)
+}
+
+/// What each zone's spaces ask for, in m3/s.
+fn requirements(model: &Document) -> HashMap<ObjectId, f64> {
+    let zones: Vec<_> = model.of_type("OS:ThermalZone").map(|zone| zone.id).collect();
+    let flows = Served::zones(model, &zones).into_iter().map(|it| it.outdoor_air_m3s);
+    zones.iter().copied().zip(flows).collect()
+}
+
+/// The least outdoor air, in m3/s, that is typed into a loop's controller or into its sizing.
+fn typed_flow(controller: Object, sizing: Option<Object>) -> f64 {
+    let sized = || sizing?.number("design_outdoor_air_flow_rate");
+    controller.number(LEAST).or_else(sized).unwrap_or(0.0)
 }
 
 fn is_all_outdoor_air(air: &AirLoop, controller: Object) -> bool {
@@ -155,7 +174,9 @@ impl Retrofit for AddDemandControlledVentilation {
     const NEEDS_OSM: bool = true;
 
     fn apply(self, work: &mut Work) -> Result<(), Rejected> {
+        let asked = requirements(work.model);
         let all = intakes(work, |air, controller| {
+            let required: f64 = air.zones().iter().map(|zone| asked[&zone.id]).sum();
             let by_zone = controller.target("controller_mechanical_ventilation")?;
             let is_on = by_zone.target("availability_schedule").is_none_or(|it| peak(it) > 0.0);
             let follows_people = is_on && says(by_zone, "demand_controlled_ventilation", "Yes");
@@ -165,6 +186,11 @@ impl Retrofit for AddDemandControlledVentilation {
                 Some("it ventilates by demand already")
             } else if !air.zones().into_iter().any(asks_by_the_person) {
                 Some("its spaces ask for no outdoor air by the person")
+            } else if typed_flow(controller, air.sizing()) > required * (1.0 + ROUNDING) {
+                Some(
+                    "it brings more outdoor air than its spaces ask for, perhaps for exhaust fans, \
+                     and would lose that (raise what they ask for, or lower its minimum)",
+                )
             } else {
                 (!is_on)
                     .then_some("its outdoor air is a fixed flow that ignores what its spaces ask")
@@ -174,21 +200,20 @@ impl Retrofit for AddDemandControlledVentilation {
         let total = |b: &Builder| design_outdoor_air(b.model, &zones).iter().sum::<f64>();
         let (mut b, outcome) = (Builder::new(work.model)?, &mut work.outcome);
         let before = total(&b);
-        for Intake { air_loop, system, .. } in all {
+        for Intake { air_loop, system, sizing, .. } in all {
+            // A minimum that this procedure sizes is more than the sum of the zones' flows.
+            if sizing.is_some_and(|it| says(b.object(it), METHOD, RATE_PROCEDURE))
+                && b.object(system.controller).number(LEAST) != Some(0.0)
+                && says(b.object(system.ventilation), METHOD, "ZoneSum")
+            {
+                b.set(system.ventilation, fields! { system_outdoor_air_method: RATE_PROCEDURE })?;
+            }
             b.set(system.controller, fields! { minimum_outdoor_air_flow_rate: 0.0 })?;
             b.set(system.ventilation, fields! { demand_controlled_ventilation: true })?;
             let people = ["design occupancy", "people present"];
             outcome.changed(b.object(air_loop), "Outdoor air follows", "", people[0], people[1]);
         }
-        let after = total(&b);
-        outcome.overall("Outdoor air at design occupancy", "m3/s", before, after);
-        if after < before * 0.99 {
-            outcome.warn(format!(
-                "The loops brought {} m3/s more than their spaces ask for. Part of the saving comes \
-                 from ending that.",
-                figure(before - after)
-            ));
-        }
+        outcome.overall("Outdoor air at design occupancy", "m3/s", before, total(&b));
         Ok(())
     }
 }
@@ -235,13 +260,13 @@ impl Retrofit for AddEnergyRecovery {
             let has_one = parts.any(|it| it.role == Role::HeatRecovery);
             has_one.then_some("it recovers heat already").or_else(|| lacks_a_setpoint(air))
         })?;
-        let zones: Vec<_> = all.iter().flat_map(|it| &it.zones).copied().collect();
-        let asked: HashMap<_, _> = zones.iter().zip(Served::zones(work.model, &zones)).collect();
+        let asked = requirements(work.model);
         let (mut b, outcome, mut added_w) = (Builder::new(work.model)?, &mut work.outcome, 0.0);
         let Self { sensible_effectiveness: sensible, latent_effectiveness: latent, .. } = self;
-        for Intake { air_loop, system, zones } in &all {
-            let required: f64 = zones.iter().map(|zone| asked[zone].outdoor_air_m3s).sum();
-            let flow = required.max(b.object(system.controller).number(LEAST).unwrap_or(0.0));
+        for Intake { air_loop, system, sizing, zones } in &all {
+            let required: f64 = zones.iter().map(|zone| asked[zone]).sum();
+            let flow = required
+                .max(typed_flow(b.object(system.controller), sizing.map(|it| b.object(it))));
             if flow <= 0.0 {
                 outcome.skip(b.object(*air_loop), "its spaces ask for no outdoor air");
                 continue;

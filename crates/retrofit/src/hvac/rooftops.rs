@@ -125,8 +125,9 @@ impl Retrofit for InstallHeatPumpRooftopUnits {
         }
         discard(&mut b, &furnaces)?.warnings.into_iter().for_each(|it| outcome.warn(it));
         outcome.note(format!(
-            "The heat pumps are sized by the engine, defrost by reversing, and stop below {} C. \
-             Reheat coils in the zones stay as they are.",
+            "The heat pumps have the size of their cooling coils if that is fixed, and else the \
+             engine's. They defrost by reversing, and stop below {} C. Reheat coils in the \
+             zones stay as they are.",
             self.lockout_c
         ));
         Ok(())
@@ -145,11 +146,18 @@ impl InstallHeatPumpRooftopUnits {
     ) -> Result<Option<ObjectId>, Rejected> {
         let [name, backup_name] =
             ["Heat Pump Coil", "Backup Coil"].map(|it| name_after(b.object(unit.air_loop), it));
-        let pump = dx_heating_coil(b, code, &name, Dx::HeatPump, capacity_w)?;
+        // One compressor heats and cools.
+        let [size, flow] = ["total_cooling_capacity", "air_flow_rate"].map(|what| {
+            let rated = |speed| b.object(unit.cooling).number(&format!("rated_{speed}{what}"));
+            rated("").or_else(|| rated("high_speed_"))
+        });
+        let pump = dx_heating_coil(b, code, &name, Dx::HeatPump, size.unwrap_or(capacity_w))?;
         let hours = b.object(unit.heating).target("availability_schedule_name").map(|it| it.id);
         let fields = fields! {
             availability_schedule_name: hours,
             rated_cop: self.heating_cop,
+            rated_total_heating_capacity: size,
+            rated_air_flow_rate: flow,
             minimum_outdoor_dry_bulb_temperature_for_compressor_operation: self.lockout_c,
         };
         b.set(pump, fields)?;

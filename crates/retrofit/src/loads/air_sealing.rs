@@ -10,7 +10,9 @@ use super::{Survey, scale};
 use crate::envelope::Voids;
 use crate::{Category, Reach, Retrofit, Work};
 
-/// Lower infiltration. Attics keep theirs, which ventilates them.
+const INFILTRATION: Patterns = Patterns("*Infiltration:*");
+
+/// Lower infiltration. Attics keep theirs, which ventilates them, and so do doors that open.
 #[derive(Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct SealAirLeaks {
@@ -32,7 +34,7 @@ impl Retrofit for SealAirLeaks {
     const SUBJECT: &str = "infiltration";
 
     fn apply(self, work: &mut Work) -> Result<(), Rejected> {
-        let is_a_leak = |load: Object| Patterns("*Infiltration:*").has(load);
+        let is_a_leak = |load: Object| INFILTRATION.has(load) && !is_of_a_door(load);
         let networks = Patterns("AirflowNetwork:SimulationControl AirflowNetworkSimulationControl");
         for network in networks.objects(work.model) {
             let is = |word| says(network, "airflownetwork_control", word);
@@ -40,6 +42,9 @@ impl Retrofit for SealAirLeaks {
                 work.outcome.skip(network, "its airflow network decides the leakage (change its cracks with update_objects)");
                 return Ok(());
             }
+        }
+        for load in INFILTRATION.objects(work.model).filter(|load| is_of_a_door(*load)) {
+            work.outcome.skip(load, "by its name, it is the air that comes in as a door opens");
         }
         let voids = Voids::of(work.model, &spaces(work.model));
         let mut before = Survey::new(work.model, &work.scope, &is_a_leak);
@@ -57,4 +62,9 @@ impl Retrofit for SealAirLeaks {
         }
         Ok(())
     }
+}
+
+fn is_of_a_door(load: Object) -> bool {
+    let name = load.name().unwrap_or_default();
+    name.split(|it: char| !it.is_alphabetic()).any(|word| word.eq_ignore_ascii_case("door"))
 }

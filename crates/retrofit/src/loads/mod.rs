@@ -21,16 +21,18 @@ use bem_building::{is_in_use, spaces};
 use bem_document::{Document, Object, ObjectId, Reference, Rejected, number};
 use foldhash::HashMap;
 
-use crate::schedules::days::{combined, is_design_day, mean, tidy, zipped};
+use crate::schedules::days::{combined, is_design_day, mean, range, tidy, zipped};
 use crate::schedules::{give, occupancy, read};
 use crate::sharing::{copy, field, grouped, own, part_by_key, point};
-use crate::{Reach, Scope, Work};
+use crate::{Reach, Scope, Work, programs};
 
 const AMOUNTS: Patterns = Patterns(
     "lighting_level lighting_power design_level watts_per_* design_flow_rate flow_per_* \
      flow_rate_per_* air_changes_per_hour effective_air_leakage_area flow_coefficient",
 );
 const HOURS_A_YEAR: f64 = 8760.0;
+/// About the 20 W/ft2 from which ASHRAE 90.1 speaks of a computer room.
+const PROCESS_W_M2: f64 = 200.0;
 
 /// Which loads a retrofit is about.
 pub type Wanted<'a> = &'a dyn Fn(Object) -> bool;
@@ -66,6 +68,12 @@ pub fn claim<K: Clone + Eq + Hash>(
             let Some((position, _)) = links.find(|(_, it)| it.id == place) else { continue };
             claimed.extend(part_by_key(work, Reference { from: load, position }, key_of, label)?);
         }
+    }
+    if claimed.iter().any(|(load, _)| !programs::actuators(work.model.object(*load)).is_empty()) {
+        work.outcome.warn(
+            "A program sets some of these loads at times. Its values are unchanged, so a run may \
+             save less than these figures say.",
+        );
     }
     Ok(claimed)
 }
@@ -152,6 +160,13 @@ pub struct Amount {
     multiplier: f64,
 }
 
+impl Amount {
+    /// Whether electric equipment so dense must be servers, cookers or machines.
+    pub fn is_process(self) -> bool {
+        self.floor_area_m2 > 0.0 && self.level > PROCESS_W_M2 * self.floor_area_m2
+    }
+}
+
 impl Survey {
     pub fn new(model: &Document, scope: &Scope, is_wanted: Wanted) -> Self {
         let amount = |Room { object, multiplier, floor_area_m2, loads }| {
@@ -188,7 +203,7 @@ impl Survey {
 }
 
 /// Turns the wanted loads' schedules down, but on design days. `change` gets a value, and whether
-/// the room is empty then; one without people never is.
+/// the room is empty then; one whose people never come, or that has none, never is.
 pub fn control(
     work: &mut Work,
     is_wanted: Wanted,
@@ -206,10 +221,8 @@ pub fn control(
         });
     for ((id, people), users) in grouped(uses) {
         let Work { model, outcome, .. } = work;
-        let presence = match people.is_empty() {
-            true => Some(Calendar::constant(1.0)),
-            false => occupancy::calendar(model, &people, outcome),
-        };
+        let presence = occupancy::calendar(model, &people, outcome)
+            .map(|it| if range(&it).1 > 0.0 { it } else { Calendar::constant(1.0) });
         let Some((old, presence)) = read(model.object(id), outcome).zip(presence) else { continue };
         let new = zipped(&old, &presence, |slot, day, present| match is_design_day(slot) {
             true => day.clone(),

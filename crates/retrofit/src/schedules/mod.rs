@@ -17,11 +17,10 @@ use bem_building::contents::Calendar;
 use bem_building::patterns::{Patterns, says};
 use bem_document::{Document, Object, ObjectId, Reference, Rejected};
 
-use crate::Outcome;
 use crate::sharing::{copy, own, point};
+use crate::{Outcome, programs};
 
 const LIMITS: &str = "schedule_type_limits_name";
-const ACTUATORS: Patterns = Patterns("EnergyManagementSystem:Actuator ExternalInterface:*Actuator");
 
 /// `None`, with the reason in the outcome, if the model does not hold its values.
 pub fn read(schedule: Object, outcome: &mut Outcome) -> Option<Calendar> {
@@ -41,11 +40,14 @@ pub fn give(
     let id =
         if is_stock { copy(model, schedule, label)? } else { own(model, schedule, users, label)? };
     users.iter().try_for_each(|user| point(model, *user, id))?;
-    if id != schedule && !actuators(model.object(schedule)).is_empty() {
-        outcome.warn(format!(
-            "A program overrides {}, and does not reach the copy that the changed objects now have.",
-            model.object(schedule)
-        ));
+    for actuator in actuators(model.object(schedule)).into_iter().filter(|_| id != schedule) {
+        if !programs::extend_to(model, actuator, id)? {
+            outcome.warn(format!(
+                "Outside code may override {}, and does not reach the copy that the changed objects \
+                 now have.",
+                model.object(schedule)
+            ));
+        }
     }
     write(model, id, new, outcome)
 }
@@ -67,7 +69,7 @@ pub fn write(
         false => compact::write(model, id, new).map(|()| "Schedule:Compact")?,
     };
     for actuator in actuators(model.object(id)) {
-        model.set(actuator, "actuated_component_type", engines_type)?;
+        model.set(actuator.from, "actuated_component_type", engines_type)?;
         outcome.warn(format!(
             "A program overrides {} at times, and its own values are unchanged.",
             model.object(id)
@@ -76,11 +78,12 @@ pub fn write(
     Ok(())
 }
 
-fn actuators(schedule: Object) -> Vec<ObjectId> {
-    let model = schedule.document;
-    let all = model.referrers(schedule.id).into_iter().map(|by| model.object(by.from));
-    let sets_it = |it: &Object| says(*it, "actuated_component_control_type", "Schedule Value");
-    all.filter(|it| ACTUATORS.has(*it)).filter(sets_it).map(|it| it.id).collect()
+fn actuators(schedule: Object) -> Vec<Reference> {
+    let mut all = programs::actuators(schedule);
+    all.retain(|by| {
+        says(schedule.document.object(by.from), "actuated_component_control_type", "Schedule Value")
+    });
+    all
 }
 
 fn allows(limits: Object, calendar: &Calendar) -> bool {

@@ -11,9 +11,13 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Mode, controlled_zones, reset};
+use crate::loads::plugs::machine_rooms;
 use crate::schedules::days::{combined, each_day, is_design_day, range, zipped};
 use crate::schedules::occupancy;
 use crate::{Category, Reach, Retrofit, Work};
+
+/// A room that is cooled below this, in C, is cooled for its goods.
+const COLD_STORE_C: f64 = 15.0;
 
 /// Set thermostats back while zones are empty. A zone is empty when its people's schedules are at
 /// 5 % or less, or outside the hours that you give. Deeper setbacks and design days stay as they are.
@@ -64,7 +68,9 @@ impl Retrofit for AddThermostatSetback {
     fn apply(self, work: &mut Work) -> Result<(), Rejected> {
         let (mut by_zone, mut calendars) = (HashMap::default(), HashMap::default());
         let stated = self.stated_hours()?;
-        let rooms = occupancy::by_room(work.model, &spaces(work.model));
+        let all = spaces(work.model);
+        let (rooms, machines) =
+            (occupancy::by_room(work.model, &all), machine_rooms(work.model, &all));
         let mut everyone: People = rooms.values().flatten().copied().collect();
         everyone.sort();
         everyone.dedup();
@@ -72,6 +78,13 @@ impl Retrofit for AddThermostatSetback {
         zones.retain(|zone| work.scope.reach(*zone) != Reach::Nothing);
         zones.sort();
         for zone in zones {
+            if work.scope.is_whole() && machines.contains(&zone) && !rooms.contains_key(&zone) {
+                work.outcome.skip(
+                    work.model.object(zone),
+                    "it is conditioned for its machines (name it in zones to set it back)",
+                );
+                continue;
+            }
             let people = match (&stated, rooms.get(&zone)) {
                 (Some(_), _) => People::new(),
                 (None, Some(own)) => own.clone(),
@@ -97,6 +110,7 @@ impl Retrofit for AddThermostatSetback {
             let relaxed = |setpoint: f64, presence: f64| match mode {
                 _ if presence > 0.0 => setpoint,
                 Mode::Heating => setpoint.min(self.heating_setback_c),
+                _ if setpoint < COLD_STORE_C => setpoint,
                 _ => setpoint.max(self.cooling_setback_c),
             };
             let (Some(Some(presence)), false) = (calendars.get(people), mode == Mode::Either)
@@ -107,7 +121,11 @@ impl Retrofit for AddThermostatSetback {
                 true => day.clone(),
                 false => combined(day, present, relaxed),
             });
-            if new == *old { Err("it is set back as far already") } else { Ok(new) }
+            if new == *old {
+                Err("it is set back as far already, or keeps a store cold")
+            } else {
+                Ok(new)
+            }
         };
         reset(work, &|zone: Object| by_zone.get(&zone.id).cloned(), "Setback", &change)?;
         work.outcome.note(

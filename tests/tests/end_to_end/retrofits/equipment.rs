@@ -107,3 +107,53 @@ fn a_bill_is_the_energy_times_its_price_in_an_osm_and_an_idf() {
         );
     }
 }
+
+fn update(client: &mut Client, type_name: &str, set: Value) {
+    client.ok("update_objects", json!({ "object_type": type_name, "set": set }));
+}
+
+#[test]
+fn a_unit_of_fixed_sizes_keeps_them_and_its_outdoor_air() {
+    const DCV: &str = "add_demand_controlled_ventilation";
+    const PROCEDURE: &str = "Standard62.1VentilationRateProcedure";
+    let site = Site::embedded();
+    let (mut client, zones) = bare_office(&site);
+    add_system(&mut client, 3, &zones[..1]);
+    let sizes = json!({ "rated_total_cooling_capacity": 200_000, "rated_air_flow_rate": 10 });
+    update(&mut client, "OS:Coil:Cooling:DX:SingleSpeed", sizes);
+    applied(&mut client, "install_heat_pump_rooftop_units", json!({}));
+
+    let least = |flow: &str| json!({ "minimum_outdoor_air_flow_rate": flow });
+    update(&mut client, "OS:Controller:OutdoorAir", least("8"));
+    assert_mentions(&apply(&mut client, DCV, json!({}))["message"], &["nothing", "more outdoor"]);
+    update(&mut client, "OS:Controller:OutdoorAir", least("Autosize"));
+    let method = |name: &str| json!({ "system_outdoor_air_method": name });
+    update(&mut client, "OS:Sizing:System", method(PROCEDURE));
+    update(&mut client, "OS:Controller:MechanicalVentilation", method("ZoneSum"));
+    applied(&mut client, DCV, json!({}));
+
+    let model = closed(&site, &mut client);
+    let pump = only(&model, "OS:Coil:Heating:DX:SingleSpeed");
+    assert_eq!(pump.number("rated_total_heating_capacity"), Some(200_000.0));
+    assert_eq!(pump.number("rated_air_flow_rate"), Some(10.0));
+    let by_zone = only(&model, "OS:Controller:MechanicalVentilation");
+    assert_eq!(by_zone.get("system_outdoor_air_method").unwrap(), PROCEDURE);
+}
+
+#[test]
+fn no_placeholder_replaces_a_tariff() {
+    let site = Site::embedded();
+    let own = "UtilityCost:Tariff, Own, Electricity:Facility, kWh;
+        UtilityCost:Tariff, Sales, ElectricitySurplusSold:Facility, kWh, , , , , , , , , , , , SellToUtility;";
+    let mut client = opened(&site, "rooms.idf", format!("{ROOMS}{own}"));
+    let refusal = apply(&mut client, "set_utility_tariffs", json!({ "demand_usd_per_kw": 9 }));
+    assert_mentions(&refusal["error"], &["Give electricity_usd_per_kwh"]);
+    applied(&mut client, "set_utility_tariffs", json!({ "gas_usd_per_therm": 0.8 }));
+    assert_has(&objects(&site, &mut client), &["UtilityCost:Tariff,Own,"]);
+
+    applied(&mut client, "set_utility_tariffs", json!({ "electricity_usd_per_kwh": 0.2 }));
+    let all = objects(&site, &mut client);
+    let gas = "UtilityCost:Charge:Simple,NaturalGasEnergy,NaturalGas Tariff,totalEnergy,Annual,EnergyCharges,0.8";
+    assert_has(&all, &[gas, "UtilityCost:Tariff,Sales,"]);
+    assert!(!all.iter().any(|it| it.starts_with("UtilityCost:Tariff,Own,")));
+}

@@ -105,3 +105,25 @@ fn ideal_air_runs_beside_an_exhaust_fan() {
     let run = client.simulate(json!({ "epw_path": CHICAGO, "design_day": true }));
     assert_mentions(&client.about("extract_simulation_errors", &run)["summary"], &[" 0 Severe"]);
 }
+
+#[test]
+fn sensors_leave_lights_on_where_the_few_people_never_count_as_present() {
+    let site = Site::embedded();
+    let few = ROOMS.replace("Staff, Rooms, Office Hours", "Staff, Rooms, Few");
+    let mut client = opened(&site, "few.idf", few + "Schedule:Constant, Few, Share, 0.04;");
+    let hours = &applied(&mut client, "add_occupancy_sensors", json!({}))["changes"][0];
+    let share = number(&hours["after"]) / number(&hours["before"]);
+    assert!((share - 0.9).abs() < 0.001, "{hours}");
+}
+
+#[test]
+fn sealing_does_not_stop_doors_from_opening() {
+    let site = Site::embedded();
+    let flows = ["West_Door_Infiltration", "Outdoor Leak"].map(|name| {
+        format!("ZoneInfiltration:DesignFlowRate,{name},West Room,Always On,Flow/Zone,")
+    });
+    let mut client = opened(&site, "door.idf", format!("{ROOMS}{}4;{}4;", flows[0], flows[1]));
+    applied(&mut client, "seal_air_leaks", json!({}));
+    let [door, leak] = flows;
+    assert_has(&objects(&site, &mut client), &[&(door + "4"), &(leak + "3")]);
+}

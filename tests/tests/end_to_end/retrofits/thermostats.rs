@@ -107,3 +107,58 @@ fn any_year_of_weeks_and_days_is_shifted_hour_for_hour() {
         assert!(hours(saved(&site, &mut client, "shifted.idf")) == expected, "by {shift} hours");
     }
 }
+
+#[test]
+fn servers_and_cold_stores_are_not_set_back() {
+    let site = Site::embedded();
+    let servers = "ElectricEquipment, Servers, East Room, Always On, Watts/Area, , 400;";
+    let model = ROOMS.replace("People, Staff, Rooms", "People, Staff, West Room") + servers;
+    let mut client = opened(&site, "servers.idf", model);
+    for measure in ["add_thermostat_setback", "reduce_plug_loads"] {
+        assert_eq!(
+            applied(&mut client, measure, json!({}))["skipped"][0]["objects"][0],
+            "East Room"
+        );
+    }
+    let kept = [
+        "ZoneControl:Thermostat,East Thermostat,East Room,Both Ways,ThermostatSetpoint:DualSetpoint,Setpoints",
+        "Schedule:Constant,Cool To,Any Number,24",
+        "ElectricEquipment,Servers,East Room,Always On,Watts/Area,,400",
+    ];
+    let all = objects(&site, &mut client);
+    assert!(kept.iter().all(|it| all.iter().any(|own| own == it)), "{all:#?}");
+    let named = applied(&mut client, "reduce_plug_loads", json!({ "zones": "East Room" }));
+    assert_eq!(named["overall"][0]["after"], 326.4);
+
+    let cold = ROOMS.replace("Any Number, 21", "Any Number, 1").replace("Number, 24", "Number, 4");
+    let mut client = opened(&site, "cold.idf", cold);
+    assert_eq!(apply(&mut client, "add_thermostat_setback", json!({}))["applied"], false);
+}
+
+#[test]
+fn a_program_that_overrides_a_schedule_overrides_its_copy() {
+    let site = Site::embedded();
+    let programs =
+        "EnergyManagementSystem:Actuator, Heat, Heat To, Schedule:Constant, Schedule Value;
+        EnergyManagementSystem:Actuator, Lamps, East Lamps, Lights, Electricity Rate;
+        EnergyManagementSystem:ProgramCallingManager, Caller, BeginTimestepBeforePredictor, Late;
+        EnergyManagementSystem:Program, Late, IF Hour==5, set heat=12, ELSE, SET Heat = NULL, ENDIF,
+            SET Lamps = NULL;";
+    let mut client = opened(&site, "programs.idf", format!("{ROOMS}{programs}"));
+    let east = json!({ "heating_offset_f": -2, "zones": "East Room" });
+    applied(&mut client, "adjust_thermostat_setpoints", east);
+    assert_has(
+        &objects(&site, &mut client),
+        &[
+            "EnergyManagementSystem:Actuator,Heat,Heat To,Schedule:Constant,",
+            "EnergyManagementSystem:Actuator,Heat_2,Heat To Adjusted,Schedule:Compact,",
+            "EnergyManagementSystem:Program,Late,IF Hour==5,SET Heat_2 = 12,set heat=12,ELSE,SET Heat_2 = NULL,SET Heat = NULL,ENDIF",
+        ],
+    );
+    let reply = applied(&mut client, "install_led_lighting", json!({}));
+    assert_mentions(&reply["runner_messages"]["warnings"], &["A program sets"]);
+    crate::buildings::simulate_soundly(
+        &mut client,
+        json!({ "epw_path": CHICAGO, "design_day": true }),
+    );
+}
