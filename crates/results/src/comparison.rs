@@ -54,6 +54,8 @@ pub struct Figures {
     pub loads: Option<ZoneLoads>,
     pub peaks: PeakLoads,
     pub peak_electricity_w: Option<f64>,
+    /// Of each run period, as `01/25 to 02/05`.
+    dates: Vec<String>,
     purchased_gj: f64,
     exported_gj: f64,
 }
@@ -72,8 +74,13 @@ impl Figures {
         let (summary, grid) = (Summary::read(sql)?, sql.table(ANNUAL, "Electric Loads Satisfied")?);
         let demand = sql.table("DemandEndUseComponentsSummary", "End Uses")?;
         let peak = demand.row("Total End Uses").and_then(|row| row.number(ELECTRICITY));
+        let periods = sql.table("InitializationSummary", "Environment")?.rows.into_iter();
+        let dates = periods
+            .filter(|row| row.text("Environment Type") == "WeatherFileRunPeriod")
+            .map(|row| format!("{:.5} to {:.5}", row.text("Start Date"), row.text("End Date")));
         Ok(Self {
             end_uses,
+            dates: dates.collect(),
             loads: ZoneLoads::read(sql)?,
             peaks: PeakLoads::read(sql)?,
             peak_electricity_w: peak.filter(|_| summary.simulated.has_weather()),
@@ -87,10 +94,21 @@ impl Figures {
         })
     }
 
-    /// Whether the two simulated as much time, so that their totals can be set side by side.
-    pub fn covers_as_much_as(&self, other: &Self) -> bool {
+    /// Whether the two simulated the same part of a year, so that their totals can be set side by side.
+    pub fn covers_the_same_as(&self, other: &Self) -> bool {
+        let has_same_dates = self.dates == other.dates;
         let [one, other] = [self, other].map(|figures| &figures.summary.simulated);
-        one.weather_hours == other.weather_hours || one.is_annual() && other.is_annual()
+        has_same_dates && one.weather_hours == other.weather_hours
+            || one.is_annual() && other.is_annual()
+    }
+
+    /// What was simulated, with its dates unless that is a year.
+    pub fn coverage(&self) -> String {
+        let simulated = &self.summary.simulated;
+        match simulated.is_annual() || !simulated.has_weather() {
+            true => simulated.to_string(),
+            false => format!("{simulated} ({})", clipped(&self.dates.join(", "), 100)),
+        }
     }
 }
 

@@ -132,7 +132,7 @@ pub fn shown(si_unit: &str, system: System) -> Conversion<'_> {
 }
 
 /// As [`shown`], but by what `name` says is measured: electricity stays in watts and goes to kWh,
-/// and water is in gallons.
+/// water is in gallons, and a difference that the engine gives in `C` gets no 32 degrees.
 pub fn shown_for<'a>(name: &str, si_unit: &'a str, system: System) -> Conversion<'a> {
     if system == System::Si {
         return shown(si_unit, system);
@@ -140,7 +140,11 @@ pub fn shown_for<'a>(name: &str, si_unit: &'a str, system: System) -> Conversion
     let says = |words: &[&str]| words.iter().any(|word| name.contains(word));
     let is_electricity = says(&["Electricity", "Electric Power", "Power Consumption"]);
     let is_water = says(&["Water", "Pump", "Plant", "Loop Flow"]) && !says(&["Air ", "Airflow"]);
+    let is_difference = ["Range", "Approach"].iter().any(|word| name.ends_with(word))
+        || says(&["Temperature Difference", "Approach Temperature", "Delta T"]);
     let (unit, factor) = match si_unit {
+        "C" if is_difference => ("deltaF", 1.8),
+        "W/m2" if says(&["Lighting", "Plug and Process"]) => ("W/ft2", 1.0 / FT2_PER_M2),
         "J" if is_electricity => ("kWh", KWH_PER_GJ / 1e9),
         "GJ" if is_electricity => ("kWh", KWH_PER_GJ),
         "W" if is_electricity => ("W", 1.0),

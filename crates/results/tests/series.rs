@@ -73,6 +73,15 @@ fn inch_pound_units_have_their_standard_factors() {
         let conversion = shown(si_unit, System::Ip);
         assert_eq!((tidy(conversion.apply(amount)), conversion.unit), expected);
     }
+    for (name, si_unit, expected) in [
+        ("Cooling Tower Approach", "C", (18.0, "deltaF")),
+        ("TOWER 1 Range", "C", (18.0, "deltaF")),
+        ("Cooling Tower Outlet Temperature", "C", (50.0, "F")),
+        ("Lighting", "W/m2", (0.92903, "W/ft2")),
+    ] {
+        let conversion = bem_results::units::shown_for(name, si_unit, System::Ip);
+        assert_eq!((tidy(conversion.apply(10.0)), conversion.unit), expected);
+    }
 }
 
 proptest! {

@@ -28,6 +28,7 @@ pub fn request_outputs(model: &mut Document) -> Result<(), Error> {
         request_report(model, id, report)?;
     }
     request_zone_loads(model)?;
+    quote_keys(model)?;
     // It lists what else could be requested.
     if model.first("Output:VariableDictionary").is_none() {
         let dictionary = model.add("Output:VariableDictionary")?;
@@ -58,6 +59,21 @@ fn keep_sql_in_si(model: &mut Document, sqlite: ObjectId) -> Result<(), Error> {
         model.set(sqlite, "unit_conversion_for_tabular_data", "None")?;
     }
     Ok(())
+}
+
+/// The engine takes a key with any of these signs for a regular expression, so that a zone named
+/// `Office (North)` reports nothing. Between `\Q` and `\E` it is plain text.
+fn quote_keys(model: &mut Document) -> Result<(), Error> {
+    let quoted = model.of_type("Output:Variable").filter_map(|request| {
+        let key = request.value(0);
+        if !key.contains(['(', ')', '[', ']', '+', '?', '|']) || key.contains('\\') {
+            return None;
+        }
+        // What names no object may name a node, or be meant as an expression.
+        let or_as_given = if model.named(&key).next().is_some() { "" } else { &key };
+        Some((request.id, format!("\\Q{key}\\E|{or_as_given}").trim_end_matches('|').to_owned()))
+    });
+    quoted.collect::<Vec<_>>().into_iter().try_for_each(|(id, key)| model.set_at(id, 0, &key))
 }
 
 /// The engine's own table of these meters adds the design days to the year.

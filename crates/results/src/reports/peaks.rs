@@ -3,6 +3,7 @@
 use foldhash::HashMap;
 
 use super::{Simulated, Sizing, Zone, ZoneLoad};
+use crate::sql::string;
 use crate::{Row, Sql, SqlError};
 
 /// Sensible loads above these, in W/m2, are rare outside kitchens and server rooms.
@@ -26,7 +27,7 @@ pub struct ZonePeak {
     pub watts: f64,
     pub area_m2: f64,
     pub multiplier: f64,
-    /// As `17-JUL-14:00`.
+    /// The end of its time step, as `17-JUL-14:00`.
     pub time: String,
     pub components: Vec<LoadComponent>,
 }
@@ -37,7 +38,7 @@ impl ZonePeak {
     }
 }
 
-/// The facility's, at one moment: less than the sum of its zones' peaks.
+/// The facility's, at one moment, and net of zones that got the opposite then.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Peak {
     pub watts: f64,
@@ -45,6 +46,8 @@ pub struct Peak {
     /// The largest first, as are the zones.
     pub components: Vec<LoadComponent>,
     pub zones: Vec<ZonePeak>,
+    /// The net load was under that of the largest zone, whose peak stands in for it.
+    is_of_one_zone: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -95,7 +98,11 @@ fn peak(
 ) -> Result<Option<Peak>, SqlError> {
     let name = format!("Peak {mode} Sensible Heat Gain Components");
     let table = sql.table("SensibleHeatGainSummary", &name)?;
-    let time = |row: &Row| row.text("Time of Peak {TIMESTAMP}").to_owned();
+    let step = misdated_step(sql)?;
+    let time = |row: &Row| {
+        let written = row.text("Time of Peak {TIMESTAMP}");
+        step.and_then(|step| end_of_hour(written, step)).unwrap_or_else(|| written.into())
+    };
     let of_zones = table.objects().filter_map(|row| {
         let ((watts, components), zone) = (balance(row, gain)?, zones.get(&*row.name)?);
         let (area_m2, multiplier) = (zone.area_m2, zone.multiplier);
@@ -110,10 +117,39 @@ fn peak(
     });
     let mut zones: Vec<_> = of_zones.collect();
     zones.sort_by(|a, b| b.watts.total_cmp(&a.watts));
-    Ok(table.row("Total Facility").and_then(|row| {
-        let (watts, components) = balance(row, gain)?;
-        Some(Peak { watts, time: time(row), components, zones })
+    let largest = zones.first();
+    let net = table.row("Total Facility").and_then(|row| Some((balance(row, gain)?, time(row))));
+    let net = net.filter(|((watts, _), _)| largest.is_none_or(|it| *watts >= it.watts * 0.99));
+    let is_of_one_zone = net.is_none();
+    let of_largest = largest.map(|it| ((it.watts, it.components.clone()), it.time.clone()));
+    Ok(net.or(of_largest).map(|((watts, components), time)| Peak {
+        watts,
+        time,
+        components,
+        zones,
+        is_of_one_zone,
     }))
+}
+
+/// The minutes of a time step, if the engine is one that needs [`end_of_hour`]. Older ones did not.
+fn misdated_step(sql: &Sql) -> Result<Option<f64>, SqlError> {
+    let query = "SELECT EnergyPlusVersion FROM Simulations LIMIT 1";
+    let versions = sql.all(query, "simulations", |row| string(row, 0))?;
+    let major =
+        |text: &String| text.split_once("Version ")?.1.split('.').next()?.parse::<u8>().ok();
+    let steps = sql.table("InitializationSummary", "Timesteps per Hour")?;
+    let step = steps.rows.first().and_then(|row| row.number("Minutes per TimeStep {minutes}"));
+    Ok(step.filter(|_| versions.first().and_then(major) >= Some(24)))
+}
+
+/// The engine dates an hour's last step from the start of that hour: 15:00 is written as 14:00.
+/// `None` for any other step. Its minutes are cut, not rounded, so 14:09 is the first of six steps.
+fn end_of_hour(written: &str, step_minutes: f64) -> Option<String> {
+    let (date, time) = written.rsplit_once('-')?;
+    let (hour, minute) = time.split_once(':')?;
+    let (hour, minute) = (hour.parse::<u8>().ok()?, minute.parse::<f64>().ok()?);
+    (minute == 0.0 || minute + 1.0 < step_minutes)
+        .then(|| format!("{date}-{:02}:00", hour.saturating_add(1)))
 }
 
 /// What the HVAC delivered, and the gains and losses that it offset.
@@ -162,5 +198,11 @@ fn flags(mode: &str, peak: &Peak, design: &[ZoneLoad], high: f64) -> Vec<String>
         },
         "The design days miss that condition, such as recovery from setback or low autumn sun.",
     );
-    intense.into_iter().chain(undersized).collect()
+    let netted = peak.zones.first().filter(|_| peak.is_of_one_zone).map(|it| {
+        format!(
+            "The building's peak {mode} is at least that of {}, which is given. The engine's own figure is less, as it nets off zones that got the opposite.",
+            it.zone
+        )
+    });
+    intense.into_iter().chain(undersized).chain(netted).collect()
 }

@@ -42,10 +42,25 @@ impl Sql {
     /// Never with warm-up days.
     pub fn series(&self, variable: &Variable, span: &Span) -> Result<Series, SqlError> {
         let periods = span.periods.among(self.environments()?)?;
+        if variable.frequency == Frequency::Annual && self.environments()?.len() > 1 {
+            return Err(SqlError::Refused(format!(
+                "At the frequency Annual the engine adds the run's design days and other periods to {}. Use RunPeriod or a finer frequency, requesting it if the run lacks it.",
+                variable.name
+            )));
+        }
+        let runs_on = self.runs_on(variable)?;
+        // Where such a total stood at the end of the period before, and at the last moment.
+        let (mut carried, mut latest) = (0.0, None::<Point>);
         let source = once(&self.source, || Source::of(self))?;
         let (mut points, mut first_of_period) = (Vec::<Point>::new(), 0);
-        source.read(self, variable.index, &mut |point| {
+        source.read(self, variable.index, &mut |mut point| {
             let time = point.time;
+            if runs_on {
+                let before = latest.replace(point);
+                let ended = before.filter(|it| it.time.environment != time.environment);
+                carried = ended.map_or(carried, |it| it.value);
+                point.value -= carried;
+            }
             match points.get(first_of_period) {
                 _ if periods.binary_search(&time.environment).is_err() => return,
                 Some(first) if first.time.environment != time.environment => {
@@ -59,6 +74,14 @@ impl Sql {
         })?;
         points.retain(|point| span.covers(&point.time));
         Ok(Series { variable: variable.clone(), units: variable.units.clone(), points })
+    }
+
+    /// Whether it is a cumulative meter that goes on from one period into the next. The engine
+    /// starts one afresh only if it also reports that meter by the run period.
+    fn runs_on(&self, variable: &Variable) -> Result<bool, SqlError> {
+        let restarts =
+            |it: &Variable| it.frequency == Frequency::RunPeriod && it.name == variable.name;
+        Ok(variable.is_meter && !variable.is_sum && !self.variables()?.iter().any(restarts))
     }
 }
 

@@ -58,9 +58,10 @@ impl Span {
     /// An interval that is partly outside is left out.
     pub(super) fn covers(&self, time: &Stamp) -> bool {
         let (from, to) = (self.from.unwrap_or((1, 1)), self.to.unwrap_or((12, 31)));
-        let has =
-            |day| if from <= to { from <= day && day <= to } else { from <= day || day <= to };
-        has((time.month, time.day)) && has(time.first_day())
+        // The order of days in a year that begins with the span.
+        let [first, last, end] =
+            [time.first_day(), (time.month, time.day), to].map(|day| (day < from, day));
+        (from, to) == ((1, 1), (12, 31)) || first <= last && last <= end
     }
 }
 

@@ -60,6 +60,10 @@ fn a_saving_comes_with_its_cause_its_cost_and_its_carbon() {
     assert_near(&with_solar["change"]["heating_load_kBtu"]["delta"], 0.0, 10.0);
 
     let month = client.simulate(model(&site, "month.idf", box_with("12, 31", "1, 31")));
+    let july =
+        client.simulate(model(&site, "july.idf", box_with("1, 1, , 12, 31", "7, 1, , 7, 31")));
+    let seasons = json!({ "run_ids": [month["run_id"], july["run_id"]] });
+    assert_mentions(client.refused("compare_runs", seasons), &["01/01 to 01/31", "07/01 to 07/31"]);
     for (more, words) in [
         (json!({ "retrofit_run_id": month["run_id"] }), &["744 hours", "annual=true"][..]),
         (json!({ "prices": { "Electricity": 0.2 } }), &["nothing for District"]),

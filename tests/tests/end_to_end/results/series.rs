@@ -121,6 +121,30 @@ fn a_series_has_no_design_days_or_warm_up_and_sums_to_its_annual_total() {
 }
 
 #[test]
+fn the_engines_running_totals_keep_design_days_out_and_a_key_is_plain_text() {
+    let site = Site::embedded();
+    let mut client = site.client();
+    let more = "Output:Meter, Electricity:Facility, Annual; Output:Meter, Electricity:Facility, RunPeriod;
+        Output:Meter:Cumulative, Electricity:Facility, Daily; Output:Meter:Cumulative, Electricity:Building, Daily;
+        Lights, Desk (A+B, Room, Always, Watts/Area, , 0; Output:Variable, desk (a+b, Lights Electricity Rate;
+        Output:Variable, Supply|Air, System Node Temperature;";
+    let text = box_with_design_day(more).replace("1, 1, , 12, 31", "12, 29, , 12, 31");
+    client.simulate(model(&site, "box.idf", text));
+    for meter in [ELECTRICITY, "Electricity:Building"] {
+        let so_far = query(&mut client, meter, json!({ "frequency": "Daily" }));
+        assert_eq!(values(&so_far), [24.0, 48.0, 72.0].map(|it| it * JOULES_AN_HOUR), "{meter}");
+    }
+    let annual = json!({ "variable_name": ELECTRICITY, "frequency": "Annual" });
+    assert_mentions(client.refused("query_timeseries", annual), &["design days", "RunPeriod"]);
+    // Both ends of the period are among these dates, and its middle is not.
+    let ends = json!({ "frequency": "RunPeriod", "start_month": 12, "start_day": 31, "end_month": 12, "end_day": 29 });
+    assert_eq!(query(&mut client, ELECTRICITY, ends)["total_points"], 0);
+
+    assert_eq!(query(&mut client, "Lights Electricity Rate", json!({}))["key"], "DESK (A+B");
+    assert_eq!(list(&query(&mut client, "System Node Temperature", json!({}))["series"]).len(), 2);
+}
+
+#[test]
 fn several_keys_stay_apart_and_a_name_that_matches_nothing_is_told() {
     let site = Site::embedded();
     let mut client = site.client();

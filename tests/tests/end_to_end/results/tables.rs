@@ -137,6 +137,33 @@ fn a_peak_is_the_heat_delivered_with_multipliers_and_its_components_sum_to_it() 
 }
 
 #[test]
+fn a_peak_has_the_time_of_its_series_and_is_not_lost_to_a_zone_that_is_heated() {
+    let site = Site::embedded();
+    let mut client = site.client();
+    // In January a second, far leakier zone needs more heat than the first needs cooling.
+    let more = "Zone, Store; Roof, Lid, Shell, Store, , 180, 0, 0, 20, 3, 10, 10;
+        Floor:Adiabatic, Base, Shell, Store, , 90, 180, 0, 20, 0, 10, 10;
+        ZoneInfiltration:DesignFlowRate, Leaks, Store, Always, Flow/Zone, 2;
+        ZoneControl:Thermostat, Second, Store, Dual, ThermostatSetpoint:DualSetpoint, Setpoints;
+        ZoneHVAC:EquipmentConnections, Store, Its Equipment, Its Supply, , Its Air, Its Return;
+        ZoneHVAC:EquipmentList, Its Equipment, SequentialLoad, ZoneHVAC:IdealLoadsAirSystem, Its Ideal, 1, 1;
+        ZoneHVAC:IdealLoadsAirSystem, Its Ideal, , Its Supply;
+        Output:Variable, Room, Zone Air System Sensible Cooling Rate, Timestep;";
+    let text = box_with("12, 31", "1, 5").replace("Watts/Area, , 10", "Watts/Area, , 60") + more;
+    client.simulate(model(&site, "box.idf", text));
+    let rate = json!({ "variable_name": "Zone Air System Sensible Cooling Rate" });
+    let series = client.ok("query_timeseries", rate)["series"][0]["statistics"].take();
+    let peaks = client.ok("analyze_peak_loads", json!({}));
+    assert_near(&peaks["cooling"]["peak_w"], number(&series["peak"]), 1.0);
+    let time = series["peak_timestamp"].as_str().unwrap();
+    assert_eq!(
+        peaks["cooling"]["peak_timestamp"],
+        format!("{}-JAN-{}", &time[8..10], &time[11..16])
+    );
+    assert_mentions(&peaks["flags"], &["at least that of ROOM"]);
+}
+
+#[test]
 fn any_table_can_be_read_and_a_wrong_name_gets_the_right_ones() {
     let site = Site::embedded();
     let mut client = site.client();

@@ -12,7 +12,7 @@ use crate::failure::Result;
 use crate::tools::{Group, Tool};
 use crate::words::{merged, rounded};
 
-const BASIS: &str = "Sensible heat that the HVAC gave or took in the weather run, with zone multipliers. Components sum to their peak. Each zone is at its own time of peak.";
+const BASIS: &str = "Sensible heat that the HVAC gave or took in the weather run, with zone multipliers. Components sum to their peak. The building's is net of zones that got the opposite then. Each zone is at its own time of peak.";
 
 /// Get a run's peak heating and cooling loads by cause and zone, beside the design loads, with what
 /// looks wrong.

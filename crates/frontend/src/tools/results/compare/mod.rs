@@ -81,9 +81,9 @@ fn rates(argument: &'static str, given: Option<Map<String, Value>>) -> Result<Op
 fn compare(call: &Call, runs: &[Ended], rates: &[Option<Rates>; 2]) -> Result<Value> {
     let read = |ended: &Ended| Ok(Figures::read(&ended.sql()?)?);
     let figures = runs.iter().map(read).collect::<Result<Vec<_>>>()?;
-    if let Some(odd) = figures.iter().position(|other| !other.covers_as_much_as(&figures[0])) {
+    if let Some(odd) = figures.iter().position(|other| !other.covers_the_same_as(&figures[0])) {
         let [baseline, other] =
-            [0, odd].map(|place| (runs[place].run.run_id, &figures[place].summary.simulated));
+            [0, odd].map(|place| (runs[place].run.run_id, figures[place].coverage()));
         refuse!(
             "The run {} covered {} and the run {} {}, so their difference is no saving. Run both with annual=true.",
             baseline.0,
