@@ -3,10 +3,11 @@
 use std::fmt;
 
 use bem_building::patterns::says;
-use bem_document::Object;
+use bem_document::{Object, ObjectId};
 use bem_hvac::layout::{AirLoop, PlantLoop, Role, Setpoint};
 use bem_results::SizedComponent;
 
+use crate::models::name_of;
 use crate::qa::extremes;
 
 pub const MAX_DRIFT_K: f64 = 3.0;
@@ -46,6 +47,29 @@ impl fmt::Display for StatedSize<'_> {
         write!(f, "{} is {stated:.digits$} {units}", self.description.to_lowercase())?;
         self.needed.map_or(Ok(()), |needed| write!(f, ", where sizing gives {needed:.digits$}"))
     }
+}
+
+/// A plant's boilers or chillers, if there are several and they meet its load between them. The
+/// engine sizes each for the whole plant, times its sizing factor, so each alone looks too small.
+pub fn sharing_the_load(plant: &PlantLoop, sizes: &[SizedComponent]) -> Vec<ObjectId> {
+    let sources = plant.supply.components().into_iter();
+    let sources: Vec<_> = sources
+        .filter(|it| matches!(it.role, Role::Boiler | Role::Chiller))
+        .map(|it| it.object)
+        .collect();
+    let share = |source: &Object| {
+        let capacity =
+            sizes_of(*source, sizes).into_iter().flat_map(stated_sizes).find(|it| it.units == "W");
+        let ratio = capacity.and_then(|it| Some(it.stated / it.needed?));
+        ratio.unwrap_or(1.0) * source.number("sizing_factor").unwrap_or(1.0)
+    };
+    let suffice = sources.len() > 1 && sources.iter().map(share).sum::<f64>() >= MIN_SIZE_RATIO;
+    sources.iter().filter(|_| suffice).map(|it| it.id).collect()
+}
+
+pub fn sizes_of<'s>(object: Object, all: &'s [SizedComponent]) -> Option<&'s SizedComponent> {
+    let name = name_of(object);
+    all.iter().find(|it| it.name.eq_ignore_ascii_case(&name) && object.is(&it.object_type))
 }
 
 /// A loop's design temperature, and the nearest that its setpoint comes to it.

@@ -384,6 +384,57 @@ fn a_sound_year_passes_its_checks_and_a_faulty_one_does_not() {
 }
 
 #[test]
+fn baseline_systems_raise_no_alarm() {
+    let site = Site::embedded();
+    let mut client = site.client();
+    for (system, checks) in
+        [("04", "mech_efficiency"), ("07", "mech_efficiency"), ("09", "capacity")]
+    {
+        let plan = json!({ "name": system, "num_floors": 1, "perimeter_zone_depth": 0, "ashrae_sys_num": system });
+        client.ok("create_baseline_osm", plan);
+        client.ok("change_building_location", json!({ "weather_file": CHICAGO }));
+        client.simulate(json!({ "design_day": true }));
+        let (statuses, findings) = checked(&mut client, json!({ "checks": checks }));
+        assert_eq!(statuses[checks], "pass", "{findings}");
+    }
+}
+
+#[test]
+fn boilers_that_share_a_load_are_judged_together() {
+    let site = Site::embedded();
+    let mut client = site.client();
+    // The plant needs about 6 kW.
+    for (watts, status) in [(3500, "pass"), (1000, "warning")] {
+        let boilers = format!(
+            "NaturalGas, Autosize, 0.85, , , Autosize, 0, 1.1, 1, Pump Out, => NaturalGas, {watts}, 0.85, , , Autosize, 0, 1.1, 1, Pump Out, Between; \
+            Boiler:HotWater, Twin, NaturalGas, {watts}, 0.85, , , Autosize, 0, 1.1, 1, Between,"
+        );
+        let edits = [
+            "Gas Boiler, Pump Out, => Gas Boiler, Pump Out, Between, Boiler:HotWater, Twin, Between,",
+            "Boilers, Boiler:HotWater, => Boilers, Boiler:HotWater, Twin, Boiler:HotWater,",
+            &boilers,
+        ];
+        client.simulate(model(&site, "rooms.idf", rooms(edits)));
+        let (statuses, findings) = checked(&mut client, json!({ "checks": "capacity" }));
+        assert_eq!(statuses["capacity"], status, "{findings}");
+    }
+}
+
+#[test]
+#[cfg_attr(not(corpus), ignore = "needs the corpus")]
+fn the_prototypes_loads_and_equipment_raise_no_alarm() {
+    let site = Site::embedded().with("OSMCP_ALLOWED_ROOTS", corpus("").display());
+    let mut client = site.client();
+    for name in ["OfficeSmall", "RestaurantFastFood", "RetailStandalone"] {
+        let path = corpus(&format!("idf/ASHRAE901_{name}_STD2019_Denver.idf"));
+        client.simulate(json!({ "model_path": path, "epw_path": CHICAGO, "design_day": true }));
+        let checks = json!({ "checks": "internal_loads, schedules, mech_efficiency", "template": "90.1-2019" });
+        let (statuses, findings) = checked(&mut client, checks);
+        assert!(statuses.as_object().unwrap().values().all(|it| it == "pass"), "{findings}");
+    }
+}
+
+#[test]
 fn a_check_that_cannot_be_made_says_why() {
     let site = Site::embedded();
     let mut client = site.client();

@@ -111,6 +111,10 @@ impl BuildingType {
         }
     }
 
+    pub(super) fn is_restaurant(&self) -> bool {
+        self.name == "Restaurant"
+    }
+
     pub(super) fn names() -> String {
         TYPES.each_ref().map(|it| it.name).join(", ")
     }

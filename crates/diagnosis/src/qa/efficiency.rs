@@ -3,15 +3,18 @@
 use bem_building::contents::Timetable;
 use bem_building::patterns::{Patterns, bare_type, says};
 use bem_document::{Object, Rejected};
+use bem_hvac::equipment::marks;
 use bem_hvac::layout::Role;
 use bem_standards::units::{CFM, HORSEPOWER};
-use bem_standards::{Burner, Chiller, Code, Dx, Rating};
+use bem_standards::{Burner, Chiller, Code, Dx, Rating, Template};
 
 use super::{Audit, SCREEN, Tally, Unmade, extremes};
 use crate::models::{name_of, users_of};
 
 /// A rating is turned into a COP by a fit, and the engine's tables round it.
 const MARGIN: f64 = 0.95;
+/// An HSPF says little of the COP at one temperature: PNNL's own prototypes lie 12 % under the fit.
+const SEASONAL_MARGIN: f64 = 0.85;
 const MAX_COP: f64 = 12.0;
 /// The standard's brake power for variable volume, with a motor of 90 %, and a quarter more for the
 /// allowances that a model does not show. It holds for systems over 5 hp.
@@ -31,8 +34,18 @@ const UNRATED: Patterns = Patterns(
 
 pub(super) fn rated(audit: &Audit, tally: &mut Tally) -> Result<(), Unmade> {
     tally.threshold = format!(
-        "at least 95 % of the minimum for its size; burners up to 1, COPs up to {MAX_COP}; fans over 5 hp up to {MAX_FAN_W_PER_M3S:.0} W per m3/s"
+        "at least 95 % of the minimum for its size, or 85 % by an HSPF; burners up to 1, COPs up to {MAX_COP}; fans over 5 hp up to {MAX_FAN_W_PER_M3S:.0} W per m3/s"
     );
+    // Appendix G holds a baseline's equipment at the efficiencies of 2004.
+    let mut marked = audit.models.own_of("AirLoopHVAC ZoneHVAC:*");
+    let code = match marked.any(|it| marks::read(it, marks::BASELINE_SYSTEM).is_some()) {
+        true => {
+            tally.facts =
+                "The model has baseline systems, so the minimums are Appendix G's.".into();
+            audit.code.standards.code(Template::APPENDIX_G)
+        }
+        false => audit.code,
+    };
     for [table, capacity, efficiency] in RATED {
         let table = audit.sql.table("EquipmentSummary", table)?;
         for row in table.objects() {
@@ -46,7 +59,7 @@ pub(super) fn rated(audit: &Audit, tally: &mut Tally) -> Result<(), Unmade> {
             else {
                 continue;
             };
-            let least = number(capacity).and_then(|watts| minimum(audit.code, object, watts));
+            let least = number(capacity).and_then(|watts| minimum(code, object, watts));
             let (Some(Ok(least)), Some(own)) = (least, number(efficiency)) else {
                 tally.leave_out(bare_type(object));
                 continue;
@@ -54,10 +67,11 @@ pub(super) fn rated(audit: &Audit, tally: &mut Tally) -> Result<(), Unmade> {
             tally.cite(&least.source);
             let (name, most) =
                 (audit.name(&row.name), if least.value < 1.0 { 1.0 } else { MAX_COP });
+            let margin = if least.stated.contains("HSPF") { SEASONAL_MARGIN } else { MARGIN };
             match own > most {
                 true => tally
                     .require(false, || format!("{name}: an efficiency of {own} cannot be real")),
-                false => tally.expect(own >= least.value * MARGIN, || {
+                false => tally.expect(own >= least.value * margin, || {
                     format!("{name}: {own:.2}, below {:.2} ({})", least.value, least.stated)
                 }),
             }

@@ -11,8 +11,10 @@ use super::{Audit, SCREEN, Tally, Unmade, extremes};
 use crate::models::name_of;
 
 const PACKAGE: &str = "PNNL's Building Energy Standards Data";
-/// Of the allowance. Less is more likely a lost load than a good design.
-const LIGHTING_BAND: [f64; 2] = [0.25, 1.1];
+/// Of the allowance. Less is more likely a lost load than a good design. The space-by-space method
+/// can allow more: PNNL's shop, which complies, has 113 %.
+const LIGHTING_BAND: [f64; 2] = [0.25, 1.2];
+const COOKING: &str = "a restaurant's equipment, as the standards data has none for cooking";
 const MAX_ZONE_LIGHTING_W_M2: f64 = 60.0;
 const MIN_M2_PER_PERSON: f64 = 0.4;
 
@@ -54,7 +56,7 @@ pub(super) fn densities(audit: &Audit, tally: &mut Tally) -> Result<(), Unmade> 
     let (least, most) = (low * LIGHTING_BAND[0], high * LIGHTING_BAND[1]);
     let whose = kind.map_or("any building type", |it| it.name);
     tally.limits(
-        format!("lighting {least:.1} to {most:.1} W/m2 (25 to 110 % of the allowance for {whose})"),
+        format!("lighting {least:.1} to {most:.1} W/m2 (25 to 120 % of the allowance for {whose})"),
         &allowed[0].source,
     );
     tally.expect((least..=most).contains(&lighting), || {
@@ -62,6 +64,14 @@ pub(super) fn densities(audit: &Audit, tally: &mut Tally) -> Result<(), Unmade> 
     });
 
     let kind = audit.building().map_err(|Unmade(why)| Unmade(format!("equipment, as {why}")))?;
+    if kind.is_restaurant() {
+        return Err(COOKING.into());
+    }
+    // One kitchen outweighs all other rooms.
+    let (equipment, whereabouts) = match kind.spaces.contains(&"kitchen") {
+        true => (median_equipment(counted().collect(), area), " at the median of the floor"),
+        false => (equipment, ""),
+    };
     let table = audit.code.standards.table("level_2_electric_equipment")?;
     let typical = table.rows().filter(|row| {
         let space =
@@ -78,10 +88,22 @@ pub(super) fn densities(audit: &Audit, tally: &mut Tally) -> Result<(), Unmade> 
     tally.cite(PACKAGE);
     tally.expect((least..=most).contains(&equipment), || {
         format!(
-            "Equipment is {equipment:.1} W/m2, where its main spaces have {low:.1} to {high:.1}"
+            "Equipment is {equipment:.1} W/m2{whereabouts}, where its main spaces have {low:.1} to {high:.1}"
         )
     });
     Ok(())
+}
+
+/// Half of the floor has no more than this, in W/m2.
+fn median_equipment(mut zones: Vec<&Zone>, area: f64) -> f64 {
+    let density = |zone: &Zone| zone.equipment_w_m2.unwrap_or(0.0);
+    zones.sort_by(|a, b| density(a).total_cmp(&density(b)));
+    let mut passed = 0.0;
+    let middle = zones.into_iter().find(|zone| {
+        passed += zone.area_m2 * zone.multiplier;
+        passed >= area / 2.0
+    });
+    middle.map_or(0.0, density)
 }
 
 /// Each kind of load's type, the field for its schedule, and its category in the standards data.
@@ -141,6 +163,10 @@ pub(super) fn schedules(audit: &Audit, tally: &mut Tally) -> Result<(), Unmade> 
     tally
         .limits(format!("half to twice the hours of the schedule set {}", kind.spaces[0]), PACKAGE);
     for (category, hours) in own {
+        if category == "Equipment" && kind.is_restaurant() {
+            tally.leave_out(COOKING);
+            continue;
+        }
         let day = |day_type| {
             let mut rows = table.rows().filter(|row| row.text("name") == kind.spaces[0]);
             let row = rows.find(|row| {

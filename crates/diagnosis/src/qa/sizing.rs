@@ -1,5 +1,6 @@
 //! Whether equipment is sized for the building, and then run as it was sized.
 
+use bem_building::patterns::Patterns;
 use bem_results::{SizedComponent, Sizing};
 
 use super::{Audit, SCREEN, Tally, Unmade};
@@ -9,6 +10,9 @@ use crate::models::name_of;
 const MAX_SIZE_RATIO: f64 = 2.0;
 /// Of the whole conditioned floor.
 const LOADS_W_M2: [(&str, [f64; 2]); 2] = [("cooling", [5.0, 250.0]), ("heating", [0.0, 250.0])];
+/// A building that is only heated needs no cooling load.
+const COOLERS: Patterns =
+    Patterns("Coil:Cooling* *IdealLoads* Chiller* DistrictCooling* *Evaporative*");
 const MIN_SUPPLY_DIFFERENCE_K: f64 = 4.0;
 
 pub(super) fn capacity(audit: &Audit, tally: &mut Tally) -> Result<(), Unmade> {
@@ -26,18 +30,24 @@ pub(super) fn capacity(audit: &Audit, tally: &mut Tally) -> Result<(), Unmade> {
     {
         let load = zones.iter().fold(0.0, |sum, it| sum + it.design_w) / area;
         facts.push(format!("{mode} {load:.0} W/m2"));
+        let least = if COOLERS.objects(audit.model).next().is_some() { least } else { 0.0 };
         tally.expect((least..=most).contains(&load), || {
             format!("The {mode} load is {load:.0} W/m2")
         });
     }
     tally.facts = format!("The zones' sensible design loads add up to {}.", facts.join(" and "));
-    for component in SizedComponent::read_all(audit.sql)? {
-        for size in design::stated_sizes(&component) {
+    let sizes = SizedComponent::read_all(audit.sql)?;
+    let plants = audit.layout.plant_loops.iter();
+    let sharing: Vec<_> = plants.flat_map(|it| design::sharing_the_load(it, &sizes)).collect();
+    for component in &sizes {
+        let shares = audit.model.named(&component.name).any(|it| sharing.contains(&it.id));
+        let least = if shares { 0.0 } else { MIN_SIZE_RATIO };
+        for size in design::stated_sizes(component) {
             match size.needed {
-                Some(needed) => tally.expect(
-                    (MIN_SIZE_RATIO..=MAX_SIZE_RATIO).contains(&(size.stated / needed)),
-                    || format!("{}: {size}", audit.name(&component.name)),
-                ),
+                Some(needed) => tally
+                    .expect((least..=MAX_SIZE_RATIO).contains(&(size.stated / needed)), || {
+                        format!("{}: {size}", audit.name(&component.name))
+                    }),
                 None => tally.leave_out("stated sizes for which the engine worked out none"),
             }
         }

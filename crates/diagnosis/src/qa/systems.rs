@@ -61,7 +61,9 @@ pub(super) fn kinds(audit: &Audit, tally: &mut Tally) -> Result<(), Unmade> {
         let is_all_outdoor_air =
             air.sizing().is_some_and(|it| says(it, "100_outdoor_air_in_cooling", "Yes"));
         let (watts, outdoor_air) = (capacity(air), air.outdoor_air());
-        if watts >= least_w && !is_all_outdoor_air {
+        if air.supply.components().iter().any(|it| it.role == Role::Humidifier) {
+            tally.leave_out("the economizers of humidified systems, which may be exempt");
+        } else if watts >= least_w && !is_all_outdoor_air {
             tally.expect(outdoor_air.is_some_and(|(_, it)| it.economizer() != "NoEconomizer"), || {
                 let name = audit.name(&name_of(air.object));
                 format!("{name} cools {:.0} kW with no economizer, which zone {zone} has from {:.0} kW", watts / 1e3, least_w / 1e3)

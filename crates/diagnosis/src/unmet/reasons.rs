@@ -84,15 +84,7 @@ impl<'a> Miss<'a, '_> {
         let sources = self.service.plants(mode).into_iter().flat_map(|it| it.supply.components());
         let objects = self.service.components(mode).into_iter().chain(sources).map(|it| it.object);
         let objects = objects.chain(self.service.air_loops.iter().map(|it| it.object));
-        objects.filter_map(|object| {
-            let name = name_of(object);
-            Some((
-                object,
-                self.sizes
-                    .iter()
-                    .find(|it| it.name.eq_ignore_ascii_case(&name) && object.is(&it.object_type))?,
-            ))
-        })
+        objects.filter_map(|object| Some((object, design::sizes_of(object, self.sizes)?)))
     }
 }
 
@@ -164,7 +156,9 @@ fn off_while_occupied<'a>(miss: &Miss<'a, '_>) -> Option<Mend<'a>> {
 
 fn undersized<'a>(miss: &Miss<'a, '_>) -> Option<Mend<'a>> {
     let (mode, mut mend) = (miss.zone.mode, Mend { is_complete: true, ..Mend::default() });
-    for (object, sizes) in miss.sized() {
+    let plants = miss.service.plants(mode).into_iter();
+    let sharing: Vec<_> = plants.flat_map(|it| design::sharing_the_load(it, miss.sizes)).collect();
+    for (object, sizes) in miss.sized().filter(|(it, _)| !sharing.contains(&it.id)) {
         let mut stated = design::stated_sizes(sizes)
             .filter(|it| !it.description.to_lowercase().contains(mode.other().word()));
         if let Some(size) =

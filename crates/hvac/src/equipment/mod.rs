@@ -15,7 +15,7 @@ mod coils;
 mod fans;
 mod fuels;
 mod heat_recovery;
-pub(crate) mod marks;
+pub mod marks;
 mod occupancy;
 mod plants;
 mod pumps;
