@@ -40,6 +40,16 @@ pub(crate) fn building_name(model: &Document) -> String {
     building(model).and_then(Object::name).map_or("Building".into(), |name| clipped(&name, 200))
 }
 
+/// A sentence to append, since such a building seems to have holes or floating storeys.
+pub(crate) fn multiplier_note(model: &Document) -> &'static str {
+    let mut zones = model.of_type("Zone").chain(model.of_type("OS:ThermalZone"));
+    match model.first("ZoneGroup").is_some() || zones.any(|it| it.number("multiplier") > Some(1.0))
+    {
+        true => " A zone with a multiplier is drawn once.",
+        false => "",
+    }
+}
+
 fn building(model: &Document) -> Option<Object<'_>> {
     model.first("Building").or(model.first("OS:Building"))
 }
@@ -121,7 +131,8 @@ pub fn geometry(
     }
     let by = scene.colourings[scene.colouring].name.to_lowercase();
     let storey = scene.storey.map(|at| format!(" {} without its ceilings.", scene.storeys[at]));
-    let note = format!("{summary}. Coloured by {by}.{}", storey.unwrap_or_default());
+    let remark = storey.unwrap_or(multiplier_note(model).into());
+    let note = format!("{summary}. Coloured by {by}.{remark}");
     let picture = Some(Drawing::of_scene(&scene, look.camera, &name, &note));
     after.insert(0, Block::Scene(scene));
     Ok(Shown { view: View::new(name, summary, after), picture, facts })

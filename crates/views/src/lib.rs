@@ -4,6 +4,7 @@
 //!
 //! ```text
 //! geometry, schedules, loops   the views of a model
+//! listed                       the schedules that are lists of values
 //! results                      those of runs, and the report
 //! page, picture                a view as HTML; a chart, a scene or a diagram as a PNG
 //! view, chart, scene, drawing  what is shown
@@ -14,6 +15,7 @@ pub mod chart;
 pub mod colours;
 mod drawing;
 mod geometry;
+mod listed;
 mod loops;
 mod page;
 mod picture;
@@ -25,6 +27,7 @@ mod words;
 
 pub use drawing::Drawing;
 pub use geometry::{ColourBy, Look, geometry};
+pub use listed::ScheduleFiles;
 pub use loops::loops;
 pub use page::page;
 pub use picture::Camera;

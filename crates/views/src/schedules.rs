@@ -10,6 +10,7 @@ use crate::chart::{Axis, Chart, HeatMap, Line, Plot, Stroke, midnight, range};
 use crate::colours::{self, Colour};
 use crate::drawing::Drawing;
 use crate::geometry::building_name;
+use crate::listed::ScheduleFiles;
 use crate::view::{Block, Figure, Section, Shown, Table, View};
 use crate::words::counted;
 
@@ -21,6 +22,7 @@ const DRAWN: usize = 1000;
 /// One schedule or all. The facts have the first `max_values` hours of each that they list.
 pub fn schedules(
     model: &Document,
+    files: &ScheduleFiles,
     name: Option<&str>,
     year: i16,
     max_values: usize,
@@ -38,7 +40,7 @@ pub fn schedules(
     let (mut pictured, mut most_changes) = (0, 0);
     for &schedule in all.iter().take(DRAWN) {
         let title = schedule.name().unwrap_or_default().into_owned();
-        let timetable = match Timetable::of(schedule, year) {
+        let timetable = match files.timetable(schedule, year) {
             Ok(timetable) => timetable,
             Err(why) if name.is_some() => reject!(
                 "{schedule} cannot be drawn: {why}. Request the output Schedule Value, run the model and call plot_results."
@@ -138,19 +140,12 @@ fn charts(name: &str, unit: &str, timetable: &Timetable, new_year: Date) -> [Cha
     let quantity = crate::words::with_unit("Value", unit);
     let dates = timetable.dates.iter().map(|day| day.map(|value| value as f32).into());
     let map = HeatMap::new(midnight(new_year), dates);
-    let weekdays = || timetable.dates.iter().zip(new_year.weekday().cycle_forward());
-    let is_weekend = |day| [Weekday::Saturday, Weekday::Sunday].contains(&day);
-    let mean = |wanted: &dyn Fn(Weekday) -> bool| -> Hours {
-        let days: Vec<_> = weekdays().filter(|(_, day)| wanted(*day)).map(|it| it.0).collect();
-        std::array::from_fn(|hour| {
-            days.iter().map(|day| day[hour]).sum::<f64>() / days.len() as f64
-        })
-    };
+    let mean = |wanted: fn(Weekday) -> bool| mean_day(timetable, new_year, wanted);
     let [holiday, summer, winter] = timetable.special;
     let days = [
-        ("Weekdays", colours::BLUE, mean(&|day| !is_weekend(day))),
-        ("Saturday", colours::ORANGE, mean(&|day| day == Weekday::Saturday)),
-        ("Sunday", colours::GREEN, mean(&|day| day == Weekday::Sunday)),
+        ("Weekdays", colours::BLUE, mean(is_weekday)),
+        ("Saturday", colours::ORANGE, mean(|day| day == Weekday::Saturday)),
+        ("Sunday", colours::GREEN, mean(|day| day == Weekday::Sunday)),
         ("Holiday", colours::PINK, holiday),
         ("Summer design day", colours::RED, summer),
         ("Winter design day", colours::SKY, winter),
@@ -167,16 +162,29 @@ fn charts(name: &str, unit: &str, timetable: &Timetable, new_year: Date) -> [Cha
     [year, Chart { title: "Typical days".into(), note, quantity, plot }]
 }
 
+pub(crate) fn is_weekday(day: Weekday) -> bool {
+    ![Weekday::Saturday, Weekday::Sunday].contains(&day)
+}
+
+pub(crate) fn mean_day(year: &Timetable, new_year: Date, wanted: fn(Weekday) -> bool) -> Hours {
+    let dates = year.dates.iter().zip(new_year.weekday().cycle_forward());
+    let days: Vec<_> = dates.filter(|(_, day)| wanted(*day)).map(|it| it.0).collect();
+    std::array::from_fn(|hour| days.iter().map(|day| day[hour]).sum::<f64>() / days.len() as f64)
+}
+
 /// Equal days share a line, as one would hide the others.
-fn profiles(days: [(&str, Colour, Hours); 6]) -> Vec<Line> {
+pub(crate) fn profiles(
+    days: impl IntoIterator<Item = (impl Into<String>, Colour, Hours)>,
+) -> Vec<Line> {
     let mut lines: Vec<Line> = Vec::new();
-    for (name, colour, hours) in days {
+    for (name, colour, hours) in days.into_iter().filter(|(.., hours)| !hours[0].is_nan()) {
+        let name: String = name.into();
         let y: Vec<_> = hours.iter().chain(hours.last()).map(|value| *value as f32).collect();
         match lines.iter_mut().find(|line| line.y == y) {
             Some(same) => same.name = format!("{}, {name}", same.name),
             None => {
                 let x = (0..=24).map(f64::from).collect();
-                lines.push(Line { name: name.into(), colour, stroke: Stroke::Steps, x, y });
+                lines.push(Line { name, colour, stroke: Stroke::Steps, x, y });
             }
         }
     }

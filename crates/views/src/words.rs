@@ -9,8 +9,12 @@ pub fn figure(value: f64) -> String {
         return format!("{value:.2e}");
     }
     let is_whole = value.fract() == 0.0;
-    let decimals = if is_whole { 0.0 } else { 2.0 - value.abs().log10().floor() };
-    grouped(value, decimals.max(0.0) as usize)
+    grouped(value, if is_whole { 0 } else { decimals(value) })
+}
+
+/// Those that give it three significant digits, once it is rounded to them.
+pub fn decimals(value: f64) -> usize {
+    (2.0 - (value.abs() / 0.9995).log10().floor()).clamp(0.0, 8.0) as usize
 }
 
 pub fn grouped(value: f64, decimals: usize) -> String {
@@ -53,6 +57,7 @@ mod tests {
         let values = [0.0, 0.012_34, 9.876, 12.0, 123.4, -1234.5678, 1_234_567.0, 1e-9];
         let expected = ["0", "0.0123", "9.88", "12", "123", "-1,235", "1,234,567", "1.00e-9"];
         assert_eq!(values.map(figure), expected);
+        assert_eq!(figure(0.9999), "1.00");
         assert_eq!(grouped(-0.001, 1), "0.0");
     }
 }

@@ -101,7 +101,10 @@ pub fn loops(model: &Document, name: Option<&str>) -> Result<Shown, Rejected> {
 
 pub(crate) fn systems<'a>(layout: &'a Layout<'a>, system: units::System) -> Vec<System> {
     let parts = Parts { layout, system, plant: None };
-    let air = layout.air_loops.iter().map(|it| System {
+    // A picture shows the first, and a report the first few.
+    let mut air: Vec<_> = layout.air_loops.iter().collect();
+    air.sort_by_cached_key(|it| std::cmp::Reverse(it.zones().len()));
+    let air = air.into_iter().map(|it| System {
         name: name(it.object),
         about: format!("An air loop that serves {}.", counted(it.zones().len(), "zone")),
         sides: Sides::Loop { supply: parts.path(&it.supply), demand: parts.demand(&it.demand) },

@@ -42,7 +42,12 @@ impl Parts<'_> {
         let unit = units::shown("C", self.system);
         let mut ends = Vec::from(range.map(|end| figure(unit.apply(end))));
         ends.dedup();
-        let basis = summary.find(", ").map_or("", |at| &summary[at..]);
+        let mut basis = summary.find(", ").map_or("", |at| &summary[at..]).to_owned();
+        if let Some(offset) = setpoint.manager.number("offset_temperature_difference") {
+            let step = units::shown("deltaC", self.system);
+            let shown = format!("{:+.1} {}", step.apply(offset), words::unit(step.unit));
+            basis = basis.replace(&format!("{offset:+.1} K"), &shown);
+        }
         format!("{}\u{a0}{}{basis}", ends.join(" to "), words::unit(unit.unit))
     }
 

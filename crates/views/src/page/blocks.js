@@ -44,7 +44,10 @@ function showTable({ title, columns, rows }, parent) {
   const body = element("tbody");
   for (const row of rows) body.append(line(row, false));
   const table = element("table", {}, element("caption", {}, title), element("thead", {}, line(columns, true)), body);
-  parent.append(element("div", { className: "wide" }, table));
+  const room = parent.appendChild(element("div", { className: "wide" }, table));
+  // Paper does not scroll, so a table that is a little too wide is made smaller.
+  const fit = room.clientWidth / table.offsetWidth;
+  if (fit < 1 && fit > 0.65) table.style.zoom = fit - 0.02;
 }
 
 function showDiagram({ title, drawing: { width, height, shapes } }, parent) {

@@ -77,10 +77,13 @@ const PLOTS = {
     const names = axis("", { tickvals: places, ticktext: categories.map(name => plain(shortened(name, 44))), showgrid: false, zeroline: false, ticklabelstandoff: 4 });
     const band = Math.max(26, is_stacked ? 0 : 18 * series.length);
     const lying = is_horizontal && { height: Math.max(100, band * places.length) + 70 + 24 * Math.ceil(series.length / 4) };
+    // Room for the figures at the ends of bars that point at the names.
+    const [low, high] = [Math.min, Math.max].map(end => end(0, ...series.flatMap(bar => bar.values)));
+    const room = is_horizontal && low < 0 && { autorangeoptions: { include: low - 0.14 * (high - low) } };
     return [traces, {
       barmode: is_stacked ? "relative" : "group",
       [`${along}axis`]: is_horizontal ? { ...names, range: [places.length - 0.5, -0.5] } : names,
-      [`${up}axis`]: { ...valueAxis(quantity), rangemode: "tozero" },
+      [`${up}axis`]: { ...valueAxis(quantity), rangemode: "tozero", ...room },
       ...lying,
     }];
   },

@@ -47,7 +47,7 @@ function stageOf(faces) {
     aspectmode: "manual",
     aspectratio: {},
     dragmode: "turntable",
-    camera: { eye: { x: 0.85, y: -1.4, z: 0.9 }, center: { x: 0, y: 0, z: -0.08 } },
+    camera: { eye: { x: 1, y: -1.65, z: 1.08 }, center: { x: 0, y: 0, z: -0.08 } },
     annotations: [{ x: north.x[1], y: south + 0.12 * size, z: ground, text: "N", showarrow: false }],
   };
   ["x", "y", "z"].forEach((name, axis) => {

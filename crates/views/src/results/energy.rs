@@ -1,7 +1,7 @@
 //! Energy by end use, by month and by run.
 
 use bem_results::units::{System, tidy};
-use bem_results::{EndUse, EndUses, MonthlyEnergy, MonthlyFuel, Simulated, SqlError};
+use bem_results::{EndUse, EndUses, MonthlyEnergy, MonthlyFuel, Simulated, SqlError, Summary};
 use serde_json::{Value, json};
 
 use super::units::Unit;
@@ -9,10 +9,12 @@ use super::{Result, Run};
 use crate::chart::{Bar, Bars, Chart, Plot};
 use crate::colours::{self, Colour};
 use crate::view::{Block, Shown, Table};
-use crate::words::grouped;
+use crate::words::{decimals, grouped};
 
 pub(super) const MONTHS: [&str; 12] =
     ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];
+
+const GENERATION: &str = "On-site generation";
 
 /// An end use or a fuel has the same colour in every chart.
 pub(super) fn colour(name: &str) -> Colour {
@@ -29,7 +31,7 @@ pub(super) fn colour(name: &str) -> Colour {
         "Heat Recovery" | "Propane" => colours::PINK,
         "Water Systems" | "Natural Gas" => colours::ORANGE,
         "Refrigeration" | "District Heating Water" | "District Heating" => colours::WINE,
-        "Generators" | "Fuel Oil No 2" => colours::SAND,
+        "Generators" | GENERATION | "Fuel Oil No 2" => colours::SAND,
         _ => colours::GREY,
     }
 }
@@ -114,7 +116,7 @@ pub fn months(run: Run, system: System) -> Result<Shown> {
         )));
     }
     let facts = fuels.iter().map(|it| {
-        let unit = Unit::of(it.fuel, "GJ", system);
+        let unit = Unit::of_fuel(it.fuel, system);
         let values = it.total_gj.map(|gj| gj.map(|gj| tidy(unit.apply(gj))));
         json!({ "fuel": it.fuel, "units": unit.name, "months": values })
     });
@@ -128,7 +130,7 @@ pub(super) fn by_month(series: Vec<Bar>) -> Plot {
 }
 
 pub(super) fn month_chart(fuel: &MonthlyFuel, system: System, note: &str) -> Chart {
-    let unit = Unit::of(fuel.fuel, "GJ", system);
+    let unit = Unit::of_fuel(fuel.fuel, system);
     let bar = |name: &str, months: &[Option<f64>; 12]| Bar {
         name: name.into(),
         colour: colour(name),
@@ -142,21 +144,38 @@ pub(super) fn month_chart(fuel: &MonthlyFuel, system: System, note: &str) -> Cha
 }
 
 pub(super) fn month_table(fuel: &MonthlyFuel, system: System) -> Table {
-    let unit = Unit::of(fuel.fuel, "GJ", system);
+    let unit = Unit::of_fuel(fuel.fuel, system);
+    let places = decimals(unit.apply(fuel.total_gj.into_iter().flatten().fold(0.0, f64::max)));
     let all = fuel.end_uses_gj.iter().copied().chain([("Total", fuel.total_gj)]);
     let row = |(name, months): (&str, [Option<f64>; 12])| {
         let amounts = months.into_iter().chain([Some(months.iter().flatten().sum())]);
-        let figures = amounts.map(|gj| gj.map(|gj| unit.figure(gj)).unwrap_or_default());
+        let figures =
+            amounts.map(|gj| gj.map(|gj| grouped(unit.apply(gj), places)).unwrap_or_default());
         [name.into()].into_iter().chain(figures).collect()
     };
     let columns = [&[""][..], &MONTHS, &["All"]].concat();
     Table::new(&unit.titled(fuel.fuel), &columns, all.map(row).collect())
 }
 
+pub(super) fn generated_gj(summary: &Summary) -> f64 {
+    summary.energy.as_ref().map_or(0.0, |it| it.total_site_gj - it.net_site_gj)
+}
+
+/// What is generated counts as an end use below zero, or solar panels would change nothing.
+fn uses_less_generation(run: Run) -> Result<EndUses> {
+    let (mut all, generated) = (EndUses::read(run.sql)?, generated_gj(&Summary::read(run.sql)?));
+    if generated != 0.0 {
+        let fuels_gj = vec![(GENERATION.to_owned(), -generated)];
+        all.total.fuels_gj.extend(fuels_gj.clone());
+        all.uses.push(EndUse { name: GENERATION.into(), fuels_gj, water_m3: 0.0 });
+    }
+    Ok(all)
+}
+
 /// The first run is the baseline.
 pub fn comparison(runs: &[Run], system: System) -> Result<Shown> {
     let unit = Unit::energy(system);
-    let read = |run: &Run| Ok((with_weather(*run)?, EndUses::read(run.sql)?));
+    let read = |run: &Run| Ok((with_weather(*run)?, uses_less_generation(*run)?));
     let (periods, all): (Vec<_>, Vec<_>) = runs.iter().map(read).collect::<Result<_>>()?;
     let mut names: Vec<&str> = Vec::new();
     for end_use in all.iter().flat_map(|it| &it.uses).filter(|it| !it.fuels_gj.is_empty()) {
@@ -167,7 +186,8 @@ pub fn comparison(runs: &[Run], system: System) -> Result<Shown> {
     };
     let is_alike = periods.iter().all(|it| it.weather_hours == periods[0].weather_hours);
     let warning = "These runs cover different times, so their difference is no saving.";
-    let note = if is_alike { format!("Site energy over {}.", periods[0]) } else { warning.into() };
+    let basis = if names.contains(&GENERATION) { "Net site energy" } else { "Site energy" };
+    let note = if is_alike { format!("{basis} over {}.", periods[0]) } else { warning.into() };
 
     let series = names.iter().map(|&name| Bar {
         name: name.into(),
@@ -204,9 +224,9 @@ pub fn comparison(runs: &[Run], system: System) -> Result<Shown> {
         facts.push(json!({ "name": run.name, "total": tidy(unit.apply(total)), "change_pct": percent.map(tidy) }));
     }
     let warnings = (!is_alike).then_some(warning);
-    let facts = json!({ "units": unit.name, "runs": facts, "warnings": warnings.as_slice() });
+    let facts = json!({ "basis": basis, "units": unit.name, "runs": facts, "warnings": warnings.as_slice() });
     let mut shown = Shown::charts("Comparison of runs", "", charts, facts);
-    let columns = ["", "Period", &unit.titled("Energy"), &unit.titled("Change"), "Change (%)"];
+    let columns = ["", "Period", &unit.titled(basis), &unit.titled("Change"), "Change (%)"];
     shown.view.sections[0].blocks.push(Block::Table(Table::new("Totals", &columns, rows)));
     Ok(shown)
 }

@@ -21,7 +21,7 @@ use bem_results::{Sql, SqlError};
 pub use self::energy::{comparison, end_uses, months};
 pub use self::loads::peak_loads;
 pub use self::on_geometry::{Wanted, on_geometry};
-pub use self::report::{Context, report};
+pub use self::report::{Context, for_a_client, report};
 pub use self::series::{Form, series};
 pub use self::tables::engine_tables;
 

@@ -88,20 +88,25 @@ fn shared_unit<'a>(rows: &[&'a Row], column: usize, unit: fn(&Cell) -> &str) -> 
     cells().filter(|cell| cell.si().is_some()).all(|cell| unit(cell) == first).then_some(first)
 }
 
+/// The engine puts the model's currency in place of this mark only in its other files.
+fn with_currency(text: &str) -> String {
+    text.replace("~~$~~", "currency")
+}
+
 fn as_written(table: &bem_results::Table) -> Table {
     let (rows, columns) = (table.rows.iter().collect::<Vec<_>>(), table.columns());
     let units: Vec<_> =
         (0..columns.len()).map(|at| shared_unit(&rows, at, |cell| &cell.units)).collect();
     let bracketed = |text: &str, unit: &str| match unit {
-        "" => text.to_owned(),
-        unit => format!("{text} [{unit}]"),
+        "" => with_currency(text),
+        unit => with_currency(&format!("{text} [{unit}]")),
     };
     let line = |row: &&Row| {
         let cells = row.cells.iter().zip(&units).map(|(cell, shared)| match shared {
             None if !cell.value.is_empty() => bracketed(&cell.value, &cell.units),
             _ => cell.value.clone(),
         });
-        [row.name.clone()].into_iter().chain(cells).collect()
+        [with_currency(&row.name)].into_iter().chain(cells).collect()
     };
     let titles =
         columns.iter().zip(&units).map(|(title, unit)| bracketed(title, unit.unwrap_or("")));
@@ -143,7 +148,9 @@ impl Excerpt {
         let rows = table.rows.iter().filter(|row| !["", "None"].contains(&&*row.name));
         let rows: Vec<_> =
             rows.filter(|row| places.iter().any(|at| says_something(row, *at))).collect();
-        places.retain(|at| rows.iter().any(|row| says_something(row, *at)));
+        // A peak that is rounded to zero, as water's is, still has its time.
+        let values = || rows.iter().filter(|row| row.name != "Time of Peak");
+        places.retain(|at| values().any(|row| says_something(row, *at)));
 
         let unit =
             |at: usize, si_unit: &str| Unit::of(&format!("{name} {}", all[at]), si_unit, system);
@@ -157,7 +164,7 @@ impl Excerpt {
                 (Some((number, _)), Some(unit)) => unit.figure(number),
                 (Some((number, si_unit)), None) => {
                     let own = unit(at, si_unit);
-                    format!("{} {}", own.figure(number), own.name)
+                    format!("{} {}", own.figure(number), own.name).trim_end().into()
                 }
                 (None, _) => cell.value.clone(),
             }
@@ -170,7 +177,7 @@ impl Excerpt {
             let title = all[*at].trim_end_matches(" {TIMESTAMP}");
             shared.as_ref().map_or(title.into(), |unit| unit.titled(title))
         });
-        Ok((!rows.is_empty()).then(|| Table {
+        Ok((!places.is_empty()).then(|| Table {
             title: self.title.into(),
             columns: [String::new()].into_iter().chain(titles).collect(),
             rows: rows.iter().map(line).collect(),

@@ -44,6 +44,14 @@ impl Unit {
         Self::of("", "GJ", system)
     }
 
+    /// From GJ, as the fuel is sold.
+    pub fn of_fuel(fuel: &str, system: System) -> Self {
+        match (fuel, system) {
+            ("Natural Gas", System::Ip) => Self::scaled("therms", units::KBTU_PER_GJ / 100.0),
+            _ => Self::of(fuel, "GJ", system),
+        }
+    }
+
     /// From GJ.
     pub fn kwh() -> Self {
         Self::scaled("kWh", KWH_PER_GJ)

@@ -177,3 +177,27 @@ fn an_osms_shades_and_rules_are_the_sdks() {
     let hours: Vec<_> = list(&expected[1]).iter().map(number).collect();
     assert_all_near(&reply["schedules"][0]["values"], &hours, 1e-6);
 }
+
+#[test]
+fn listed_schedules_are_drawn_on_their_dates() {
+    let site = Site::embedded();
+    let rows: String = (0..17_520).map(|at| format!("x;0,{}\n", at * 7 % 97 + 1)).collect();
+    site.write("use.csv", format!("Time;Use\n{rows}"));
+    let filed = "Schedule:File, Filed, , use.csv, 2, 1, 8760, Semicolon, No, 30;
+        Output:Variable, Filed, Schedule Value, Hourly;";
+    let mut client = opened(&site, "box.idf", box_with("Timestep, 1;", "Timestep, 2;") + filed);
+    let expected =
+        reported(&client.simulate(json!({ "epw_path": CHICAGO })), "Schedule Value", "Filed");
+    let hours = |client: &mut Client, name: &str, year: u16| {
+        let arguments = json!({ "name": name, "year": year, "max_values": 0 });
+        client.ok("view_schedules", arguments)["schedules"][0]["values"].take()
+    };
+    assert_all_near(&hours(&mut client, "Filed", 2017), &expected, 1e-6);
+    let with_leap_day = [&expected[..59 * 24], &expected[58 * 24..]].concat();
+    assert_all_near(&hours(&mut client, "Filed", 2024), &with_leap_day, 1e-6);
+
+    let osm = "OS:Version, {00000000-0000-0000-0000-000000000001}, 3.11.0;
+        OS:Schedule:FixedInterval, {00000000-0000-0000-0000-000000000002}, Fixed, , No, No, 90, 0, 1, 2, 4, 8;";
+    let shown = hours(&mut opened(&site, "fixed.osm", osm), "Fixed", 2017);
+    assert_all_near(&json!(list(&shown)[23..28]), &[0.0, 4.0, 6.0, 8.0, 0.0], 1e-9);
+}

@@ -3,6 +3,7 @@
 mod browser;
 mod figures;
 mod pages;
+mod report;
 
 use std::fs;
 
@@ -92,7 +93,7 @@ fn what_cannot_be_shown_is_named_with_the_next_step() {
     assert_mentions(&reply["findings"], &["Line"]);
     assert_mentions(
         &client.ok("view_schedules", json!({}))["skipped"],
-        &["Filed", "in a file", "Garbled", "high"],
+        &["Filed", "a.csv", "not found", "Garbled", "high"],
     );
 
     let days = client.simulate(and(model(&site, "box.idf", BOX), json!({ "design_day": true })));
@@ -152,6 +153,23 @@ fn a_view_is_its_makers_alone_and_is_cleaned_up() {
     assert!(!is_read(&his, &json!(format!("bem://views/0/../../ann/{name}"))));
     ann.ok("cleanup_runs", json!({ "older_than_days": 0, "dry_run": false }));
     assert!(!is_read(&hers, uri));
+}
+
+#[test]
+fn only_the_newest_pages_are_kept_and_every_views_data() {
+    let site = Site::embedded();
+    let mut client = site.client();
+    let replies: Vec<_> = (0..22)
+        .map(|at| {
+            site.write("empty.idf", format!("Version, 25.2; Building, Number {at};"));
+            client.ok("load_model", json!({ "file_path": "empty.idf" }));
+            client.ok("view_hvac", json!({}))
+        })
+        .collect();
+    let is_there = |reply: &Value| fs::exists(reply["report_path"].as_str().unwrap()).unwrap();
+    assert_eq!(replies.iter().filter(|it| is_there(it)).count(), 20);
+    assert!(!is_there(&replies[0]) && is_there(&replies[21]));
+    assert_eq!(view(&mut client, &replies[0])["title"], "HVAC of Number 0");
 }
 
 #[test]

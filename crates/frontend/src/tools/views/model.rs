@@ -1,6 +1,11 @@
 //! Views of a model.
 
+use std::borrow::Cow;
+use std::path::Path;
+
 use bem_building::integrity;
+use bem_document::Document;
+use bem_views::ScheduleFiles;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -8,7 +13,8 @@ use serde_json::{Value, json};
 use super::publish::{as_a_measure, publish};
 use super::{ColorBy, GEOMETRY_VIEWER, SCHEDULE_VIEWER, VIEWER, Viewpoint};
 use crate::call::Call;
-use crate::failure::Result;
+use crate::failure::{Result, refuse};
+use crate::staging::{Contents, companions};
 use crate::tools::{Group, Tool, given, merged, number, page_size};
 use crate::workspace::Access;
 
@@ -110,10 +116,32 @@ impl Tool for ViewSchedules {
         call.on_model(Access::Read, move |model, call| {
             let (name, most) = (given(self.name), page_size(self.max_values));
             let year = self.year as i16;
-            publish(call, bem_views::schedules(model.document(), name.as_deref(), year, most)?)
+            let mut document = Cow::Borrowed(model.document());
+            let files = schedule_files(call, model.path(), &mut document);
+            let files = ScheduleFiles::new(files.map_err(|failure| failure.message));
+            publish(call, bem_views::schedules(&document, &files, name.as_deref(), year, most)?)
         })
         .await
     }
+}
+
+/// Found and read as for a run, which points a copy of the model at them.
+fn schedule_files(
+    call: &Call,
+    path: Option<&Path>,
+    model: &mut Cow<Document>,
+) -> Result<Vec<(String, Vec<u8>)>> {
+    if model.first("Schedule:File").or(model.first("OS:Schedule:File")).is_none() {
+        return Ok(Vec::new());
+    }
+    let Some(path) = path else { refuse!("its file is looked for beside the model, so save that") };
+    let roots = call.roots()?;
+    let staged = companions::stage(&roots, &roots.confine(path)?, model.to_mut(), &mut Vec::new())?;
+    let tables = staged.into_iter().filter_map(|it| match it.contents {
+        Contents::Bytes(bytes) => Some((it.name, bytes)),
+        Contents::File(_) => None,
+    });
+    Ok(tables.collect())
 }
 
 /// See diagrams of the air loops, plant loops and zone equipment: a picture of one, and an offline
@@ -134,7 +162,7 @@ impl Tool for ViewHvac {
 
     async fn run(self, call: &Call) -> Result<Value> {
         let name = given(self.loop_name);
-        let show = move |model: &bem_document::Document, call: &Call| {
+        let show = move |model: &Document, call: &Call| {
             publish(call, bem_views::loops(model, name.as_deref())?)
         };
         let Some(run_id) = given(self.run_id) else {

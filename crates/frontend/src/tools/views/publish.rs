@@ -2,14 +2,16 @@
 
 use std::fs;
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use bem_views::Shown;
 use serde_json::{Value, json};
 
+use super::run::GenerateResultsReport;
 use crate::call::Call;
 use crate::failure::{Code, Result};
 use crate::runs::layout::{self, new_file_in};
+use crate::tools::Tool;
 use crate::tools::transfer::link;
 use crate::transfer::Grant;
 use crate::words::{merged, shown};
@@ -18,6 +20,8 @@ use crate::words::{merged, shown};
 pub const VIEWS: &str = "bem://views/";
 const DATA: &str = "view.json";
 const MAX_DATA_BYTES: u64 = 100_000_000;
+/// Of each tool. A page with charts is 5 MB, and most calls are made for the picture.
+const PAGES_KEPT: usize = 20;
 
 fn folder(call: &Call, id: &str) -> PathBuf {
     call.runs().root().join(format!("{}{id}", layout::MEASURE))
@@ -47,6 +51,9 @@ pub fn publish(call: &Call, Shown { view, picture, facts }: Shown) -> Result<Val
     ];
     files.extend(png.as_deref().map(|png| (png_path.clone(), png)));
     call.user.make_home()?;
+    if call.tool != GenerateResultsReport::NAME && !page_path.exists() {
+        remove_old_pages(call, page_path.strip_prefix(&folder)?)?;
+    }
     let size = files.iter().map(|(_, bytes)| bytes.len() as u64).sum();
     let _room =
         (!page_path.exists()).then(|| call.user.uploads.reserve(size, files.len())).transpose()?;
@@ -72,6 +79,22 @@ pub fn publish(call: &Call, Shown { view, picture, facts }: Shown) -> Result<Val
         call.show_picture(png);
     }
     Ok(merged(reply, facts))
+}
+
+/// Leaves room for one more. Their pictures and data stay, so an app still shows them.
+fn remove_old_pages(call: &Call, within_folder: &Path) -> Result<()> {
+    let folders = call.runs().root().read_dir().into_iter().flatten().flatten();
+    let folders =
+        folders.filter(|it| it.file_name().to_string_lossy().starts_with(layout::MEASURE));
+    let dated = |page: PathBuf| Some((page.symlink_metadata().ok()?.modified().ok()?, page));
+    let mut pages: Vec<_> = folders.filter_map(|it| dated(it.path().join(within_folder))).collect();
+    pages.sort();
+    let roots = call.roots()?;
+    for (_, page) in pages.iter().rev().skip(PAGES_KEPT - 1) {
+        // Another call may have been quicker.
+        _ = roots.confine_for_writing(page).map(|page| fs::remove_file(page.path()));
+    }
+    Ok(())
 }
 
 /// The keys that clients expect of a tool that they know as a measure.

@@ -21,6 +21,7 @@ use crate::words::{clipped, file_name, timestamp};
 const REPLY_BYTES: usize = 7000;
 const RESOURCE_BYTES: usize = 8_000_000;
 const CAUSES_LISTED: usize = 15;
+const FAULTS_LISTED: usize = 5;
 
 /// See a run's surface or zone variables as colours on the building, over time: a picture, and an
 /// offline 3D page. Design loads and unmet hours need no variables.
@@ -156,40 +157,43 @@ impl Tool for GenerateResultsReport {
             let caveat = bem_results::Simulated::read(sql)?.caveat();
             let concerns = ended.run.course.verdict.iter().flat_map(|verdict| &verdict.concerns);
             let warnings: Vec<_> = caveat.iter().chain(concerns).collect();
-            let notes = ended.run.notes.iter().filter(|note| Some(*note) != caveat.as_ref());
+            // The weather file is among the report's own facts.
+            let is_news =
+                |note: &&String| Some(*note) != caveat.as_ref() && !note.contains("epw_path");
+            let notes = ended.run.notes.iter().filter(is_news);
+            let findings = review(call, ended, sql, &asked)?;
+            let lacks_type = findings.iter().any(|it| it.message.contains("building_type"));
             let context = Context {
                 model: &ended.model(call)?,
                 system: self.units.system(),
                 warnings: warnings.iter().map(|text| for_a_client(text)).collect(),
                 notes: notes.map(|text| for_a_client(text)).collect(),
-                checks: checks(review(call, ended, sql, &asked)?),
+                checks: checks(findings),
                 messages: messages(ended)?,
                 provenance: provenance(ended),
             };
             let shown = results::report(Run { name: &ended.run.name, sql }, context)?;
-            let reply = merged(publish(call, shown)?, json!({ "warnings": warnings }));
+            let advice = lacks_type.then_some("Some checks were not made. Give building_type.");
+            let more = json!({ "warnings": warnings, "advice": advice });
+            let reply = merged(publish(call, shown)?, more);
             Ok(as_a_measure(reply, json!({ "units": self.units })))
         })
         .await
     }
 }
 
-/// Without the later sentences that say which tool to call.
 fn for_a_client(text: &str) -> String {
-    let is_advice = |sentence: &str| TOOLS.iter().any(|tool| sentence.contains(tool.name));
-    let sentences = text.split_inclusive(". ").enumerate();
-    sentences.filter(|(at, it)| *at == 0 || !is_advice(it)).map(|(_, it)| it).collect()
+    results::for_a_client(text, &TOOLS.iter().map(|tool| tool.name).collect::<Vec<_>>())
 }
 
 fn checks(findings: Vec<Finding>) -> Table {
     let rows = findings.into_iter().map(|it| {
-        let finding = [for_a_client(&it.message)].into_iter().chain(it.items.into_iter().take(5));
-        let [finding, basis] = [finding.collect(), vec![it.threshold, it.source]].map(|lines| {
-            lines.join(
-                "
-",
-            )
-        });
+        let more = it.items.len().checked_sub(FAULTS_LISTED).filter(|more| *more > 0);
+        let lines = [&it.message].into_iter().chain(it.items.iter().take(FAULTS_LISTED));
+        let lines =
+            lines.map(|line| for_a_client(line)).chain(more.map(|it| format!("and {it} more")));
+        let finding = lines.collect::<Vec<_>>().join("\n");
+        let basis = [it.threshold, it.source].join("\n");
         vec![it.title.into(), it.status.name().replace('_', " "), finding, basis]
     });
     Table::new("", &["", "Result", "Finding", "Threshold and source"], rows.collect())
@@ -198,7 +202,11 @@ fn checks(findings: Vec<Finding>) -> Table {
 fn messages(ended: &Ended) -> Result<Table> {
     let log = ended.error_log()?.unwrap_or_default();
     let rows = log.causes.iter().take(CAUSES_LISTED).map(|cause| {
-        vec![format!("{:?}", cause.severity), cause.count.to_string(), clipped(&cause.message, 300)]
+        vec![
+            format!("{:?}", cause.severity),
+            cause.count.to_string(),
+            clipped(&for_a_client(&cause.message), 300),
+        ]
     });
     let title = format!("{}. The gravest and most frequent:", log.tally());
     Ok(Table::new(&title, &["", "Count", "Message"], rows.collect()))

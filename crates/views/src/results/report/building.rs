@@ -3,33 +3,35 @@
 use std::collections::BTreeMap;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use bem_building::contents::Timetable;
 use bem_document::Document;
 use bem_hvac::layout::Layout;
 use bem_results::Envelope;
 
 use super::Sources;
 use super::performance::filled;
+use crate::chart::{Axis, Chart, Plot};
+use crate::colours::Colour;
 use crate::drawing::Drawing;
+use crate::geometry::multiplier_note;
 use crate::picture::Camera;
 use crate::results::Result;
 use crate::results::series::heat_map;
 use crate::scene::Scene;
+use crate::schedules::{is_weekday, mean_day, profiles};
 use crate::view::{Block, Table};
 use crate::words::figure;
 
 /// Of each kind of system. A school has dozens of air loops that are all alike.
 const DIAGRAMS: usize = 4;
+/// Of each kind of load.
+const SCHEDULES: usize = 2;
 
 pub fn drawing(model: &Document) -> Option<Drawing> {
     let (scene, _) = Scene::of(model);
     let title = "Seen from the south-east";
     (!scene.faces.is_empty()).then(|| {
-        Drawing::of_scene(
-            &scene,
-            Camera::default(),
-            title,
-            "A zone with a multiplier is drawn once.",
-        )
+        Drawing::of_scene(&scene, Camera::default(), title, multiplier_note(model).trim_start())
     })
 }
 
@@ -106,6 +108,37 @@ pub fn windows(run: &Sources) -> Result<Vec<Block>> {
         "Visible transmittance",
     ];
     Ok(kinds.table(run, "Exterior glazing", &columns))
+}
+
+/// The engine lists only the schedules whose limits are named `Fraction`, so this reads the model.
+pub fn weekdays(run: &Sources) -> Result<Vec<Block>> {
+    let (mut days, new_year) = (Vec::new(), jiff::civil::date(2023, 1, 1));
+    for (label, load, field) in [
+        ("People", "People", "number_of_people_schedule_name"),
+        ("Lights", "Lights", "schedule_name"),
+        ("Equipment", "ElectricEquipment", "schedule_name"),
+    ] {
+        let mut uses = BTreeMap::new();
+        for schedule in run.model.of_type(load).filter_map(|it| it.target(field)) {
+            uses.entry(schedule.name().unwrap_or_default()).or_insert((schedule, 0)).1 += 1;
+        }
+        let mut uses = Vec::from_iter(uses);
+        uses.sort_by_key(|(_, (_, count))| std::cmp::Reverse(*count));
+        let is_one = uses.len() == 1;
+        for (name, (schedule, _)) in uses.into_iter().take(SCHEDULES) {
+            if let Ok(year) = Timetable::of(schedule, new_year.year()) {
+                let hours = mean_day(&year, new_year, is_weekday);
+                let label = if is_one { label.into() } else { format!("{label} ({name})") };
+                days.push((label, Colour::nth(days.len()), hours));
+            }
+        }
+    }
+    if days.is_empty() {
+        return Ok(Vec::new());
+    }
+    let plot = Plot::Lines { axis: Axis::HourOfDay, lines: profiles(days) };
+    let note = "The schedules that most loads follow, averaged over the year.";
+    Ok(vec![Block::Chart(Chart::new("A weekday", note, "Share of the full load".into(), plot))])
 }
 
 pub fn hvac(run: &Sources) -> Result<Vec<Block>> {

@@ -42,8 +42,9 @@ pub const DEMAND: &[Excerpt] = &[of(
     ("DemandEndUseComponentsSummary", "End Uses"),
     "",
 )];
-pub const COST: &[Excerpt] =
-    &[of("By the model's tariffs", ("Economics Results Summary Report", "Annual Cost"), "")];
+pub const ECONOMICS: &str = "Economics Results Summary Report";
+pub const TARIFFS: &[Excerpt] =
+    &[of("The model's tariffs", (ECONOMICS, "Tariff Summary"), "Selected|Meter|Buy or Sell")];
 pub const GENERATION: Excerpt =
     of("Where the electricity comes from", (ANNUAL, "Electric Loads Satisfied"), "");
 pub const COMFORT: &[Excerpt] = &[

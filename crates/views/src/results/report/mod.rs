@@ -1,6 +1,7 @@
 //! The report on one run.
 
 mod building;
+mod client;
 mod excerpts;
 mod performance;
 
@@ -9,10 +10,12 @@ use bem_results::units::{System, tidy};
 use bem_results::{EndUses, MonthlyEnergy, Sql, Summary};
 use serde_json::json;
 
+pub use self::client::for_a_client;
 use self::excerpts as from;
 use super::tables::Excerpt;
 use super::units::Unit;
 use super::{Result, Run, energy};
+use crate::chart::{Chart, Plot};
 use crate::drawing::Drawing;
 use crate::geometry::building_name;
 use crate::view::{Block, Section, Shown, Table, View};
@@ -69,7 +72,7 @@ const SECTIONS: [Plan; 26] = [
     ("Other fuels by month", Needs::Weather, performance::other_fuels, &[]),
     ("Peak demand", Needs::Weather, performance::demand, from::DEMAND),
     ("Use hour by hour", Needs::Weather, performance::hours, &[]),
-    ("Energy cost", Needs::Weather, nothing, from::COST),
+    ("Energy cost", Needs::Weather, performance::cost, from::TARIFFS),
     ("On-site generation", Needs::Weather, performance::generation, &[]),
     ("Water", Needs::Weather, performance::water, &[]),
     ("Comfort", Needs::Weather, performance::comfort, from::COMFORT),
@@ -80,7 +83,7 @@ const SECTIONS: [Plan; 26] = [
     ("Windows", Needs::AnyRun, building::windows, from::GLAZED_SHARES),
     ("Zones", Needs::AnyRun, nothing, from::ZONES),
     ("Lighting", Needs::AnyRun, nothing, from::LIGHTING),
-    ("Schedules", Needs::Weather, nothing, from::SCHEDULES),
+    ("Schedules", Needs::Weather, building::weekdays, from::SCHEDULES),
     ("Ventilation", Needs::Weather, nothing, from::VENTILATION),
     ("HVAC layout", Needs::AnyRun, building::hvac, &[]),
     ("Fans and coils", Needs::AnyRun, nothing, from::AIR_SIDE),
@@ -130,7 +133,10 @@ pub fn report(run: Run, context: Context) -> Result<Shown> {
         .into_iter()
         .chain(context.notes.into_iter().chain([ROUNDING.into()]).chain(lack).map(Block::Text));
     sections.push(Section::new("Basis of this report", basis.collect()));
-    sections.iter_mut().flat_map(|section| &mut section.blocks).for_each(cut);
+    for block in sections.iter_mut().flat_map(|section| &mut section.blocks) {
+        cut(block);
+        respell(block, model);
+    }
 
     let (name, intensity) = (building_name(model), Unit::of("", "MJ/m2", system));
     let picture = match simulated.has_weather() {
@@ -159,5 +165,20 @@ fn cut(block: &mut Block) {
         let (count, mut place) = (table.rows.len(), 0..);
         table.rows.retain(|row| place.next() < Some(MOST_ROWS) || row[0].contains("Total"));
         table.title += &format!(" (the first {MOST_ROWS} of {count} rows)");
+    }
+}
+
+/// The engine writes names in upper case.
+fn respell(block: &mut Block, model: &Document) {
+    let texts: Vec<_> = match block {
+        Block::Table(table) => table.rows.iter_mut().flatten().collect(),
+        Block::Chart(Chart { plot: Plot::Bars(bars), .. }) => bars.categories.iter_mut().collect(),
+        _ => return,
+    };
+    for text in texts.into_iter().filter(|text| !text.contains(|c: char| c.is_ascii_lowercase())) {
+        let own = model.named(text).find_map(|it| it.name().map(String::from));
+        if let Some(own) = own {
+            *text = own;
+        }
     }
 }

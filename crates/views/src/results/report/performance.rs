@@ -1,6 +1,6 @@
 //! The report's sections on what the building used, and how well it was served.
 
-use bem_results::{Frequency, PeakLoads, Sizing, Span, ZoneUnmet};
+use bem_results::{Frequency, PeakLoads, Sizing, Span, Step, ZoneUnmet};
 
 use super::{Sources, excerpts};
 use crate::chart::{Bar, Bars, Chart, Plot};
@@ -10,7 +10,7 @@ use crate::results::series::{Labelled, durations, heat_map};
 use crate::results::units::Unit;
 use crate::results::{Result, loads};
 use crate::view::{Block, Figure, Table};
-use crate::words::grouped;
+use crate::words::{figure, grouped};
 
 const ELECTRICITY: &str = "Electricity";
 const ZONES_CHARTED: usize = 12;
@@ -20,18 +20,39 @@ impl Sources<'_> {
         Unit::of("", si_unit, self.system)
     }
 
+    fn generates(&self) -> bool {
+        energy::generated_gj(&self.summary) != 0.0
+    }
+
+    /// What each fuel costs under the model's tariffs, and then their total.
+    fn costs(&self) -> Result<Vec<(String, f64)>> {
+        let table = self.sql.table(excerpts::ECONOMICS, "Annual Cost")?;
+        let cells = table.row("Cost").into_iter().flat_map(|row| &row.cells);
+        let costs = cells.filter_map(|cell| Some((cell.column.clone(), cell.si()?.0)));
+        Ok(costs.filter(|(_, cost)| *cost != 0.0 && self.summary.simulated.has_weather()).collect())
+    }
+
+    fn currency(&self) -> String {
+        let stated = self.model.first("CurrencyType").and_then(|it| it.get("monetary_unit"));
+        stated.map_or("USD".into(), |it| it.to_ascii_uppercase())
+    }
+
     fn period(&self) -> String {
         format!("Over {}.", self.summary.simulated)
     }
 
-    /// Of the weather run, if it has that variable by the hour.
+    /// Of the weather run, if it has that variable by the hour or by the time step.
     pub(super) fn hourly(&self, name: &str) -> Result<Option<Labelled>> {
-        let mut all = self.sql.matching(name, None)?.into_iter();
-        let hourly = all.find(|it| it.frequency == Frequency::Hourly && it.is_sum == it.is_meter);
-        let Some(variable) = hourly.filter(|_| self.summary.simulated.is_annual()) else {
+        let all = self.sql.matching(name, None)?.into_iter();
+        let fine = all.filter(|it| it.frequency <= Frequency::Hourly && it.is_sum == it.is_meter);
+        let coarsest = fine.max_by_key(|it| it.frequency);
+        let Some(variable) = coarsest.filter(|_| self.summary.simulated.is_annual()) else {
             return Ok(None);
         };
-        let series = self.sql.series(variable, &Span::default())?;
+        let mut series = self.sql.series(variable, &Span::default())?;
+        if variable.frequency < Frequency::Hourly {
+            series = series.aggregated(Step::Hour, None)?;
+        }
         let has_values = series.points.iter().any(|point| point.value != 0.0);
         Ok(has_values.then(|| Labelled::new(String::new(), series, self.system)))
     }
@@ -40,9 +61,11 @@ impl Sources<'_> {
 pub fn summary(run: &Sources) -> Result<Vec<Block>> {
     let summary = &run.summary;
     let unmet = summary.unmet.as_ref();
+    let net = summary.energy.as_ref().filter(|_| run.generates()).map(|it| it.net_site_gj);
     let figures = [
         ("Site energy use intensity", summary.eui(), "MJ/m2"),
         ("Site energy", summary.energy.as_ref().map(|it| it.total_site_gj), "GJ"),
+        ("Net of on-site generation", net, "GJ"),
         ("Floor area", Some(summary.total_area_m2), "m2"),
         ("Conditioned floor area", Some(summary.conditioned_area_m2), "m2"),
         ("Occupied hours too cold", unmet.map(|it| it.occupied_heating), "h"),
@@ -52,6 +75,8 @@ pub fn summary(run: &Sources) -> Result<Vec<Block>> {
         let unit = run.unit(si_unit);
         Some(Figure::new(label, unit.apply(value?), &unit.name))
     });
+    let total = run.costs()?.into_iter().find(|(fuel, _)| fuel == "Total");
+    let cost = total.map(|(_, cost)| Figure::new("Energy cost", cost, &run.currency()));
     let mut text = format!("The simulation covers {}.", summary.simulated);
     let largest = run.uses.uses.iter().max_by(|a, b| total_gj(a).total_cmp(&total_gj(b)));
     if let Some(largest) = largest.filter(|it| total_gj(it) > 0.0) {
@@ -64,7 +89,16 @@ pub fn summary(run: &Sources) -> Result<Vec<Block>> {
     if summary.eui().is_some() {
         text += " The intensity is a year's total site energy over the total floor area.";
     }
-    Ok(vec![Block::Figures(figures.collect()), Block::Text(text)])
+    let is_ideal = run.model.first("ZoneHVAC:IdealLoadsAirSystem").is_some();
+    let warning = (is_ideal && summary.simulated.has_weather()).then(|| {
+        Block::Warning(
+            "Ideal air stands in for real equipment. The loads that it meets are counted as \
+             district heating and cooling, with no fans, pumps or efficiency."
+                .into(),
+        )
+    });
+    let blocks = [Block::Figures(figures.chain(cost).collect()), Block::Text(text)];
+    Ok(blocks.into_iter().chain(warning).collect())
 }
 
 pub fn end_uses(run: &Sources) -> Result<Vec<Block>> {
@@ -78,7 +112,7 @@ pub fn end_uses(run: &Sources) -> Result<Vec<Block>> {
 pub fn fuels(run: &Sources) -> Result<Vec<Block>> {
     let (total, unit, by_area) = (&run.uses.total, run.unit("GJ"), run.unit("MJ/m2"));
     let rows = total.fuels_gj.iter().map(|(fuel, gj)| {
-        let billed = Unit::of(fuel, "GJ", run.system);
+        let billed = Unit::of_fuel(fuel, run.system);
         vec![
             fuel.clone(),
             format!("{} {}", billed.figure(*gj), billed.name),
@@ -88,8 +122,19 @@ pub fn fuels(run: &Sources) -> Result<Vec<Block>> {
         ]
     });
     let columns =
-        ["", "As metered", &unit.titled("Energy"), &by_area.titled("By floor area"), "Share (%)"];
-    Ok(filled(Table::new("", &columns, rows.collect())))
+        ["", "Used", &unit.titled("Energy"), &by_area.titled("By floor area"), "Share (%)"];
+    let title = if run.generates() { "With what is generated on site" } else { "" };
+    Ok(filled(Table::new(title, &columns, rows.collect())))
+}
+
+pub fn cost(run: &Sources) -> Result<Vec<Block>> {
+    let (area, currency) = (run.unit("m2"), run.currency());
+    let floor = area.apply(run.summary.total_area_m2);
+    let costs = run.costs()?.into_iter();
+    let rows = costs.map(|(fuel, cost)| vec![fuel, figure(cost), figure(cost / floor)]);
+    let columns =
+        ["", &format!("Cost ({currency})"), &format!("By floor area ({currency}/{})", area.name)];
+    Ok(filled(Table::new(&run.period(), &columns, rows.collect())))
 }
 
 pub(super) fn filled(table: Table) -> Vec<Block> {
@@ -122,8 +167,9 @@ pub fn demand(run: &Sources) -> Result<Vec<Block>> {
             colour: colour(ELECTRICITY),
             values,
         }]);
-        let note = "The highest mean over one time step of the simulation.";
-        Block::Chart(Chart::new("Peak electric demand by month", note, "Demand (kW)".into(), plot))
+        let gross = if run.generates() { ", before on-site generation" } else { "" };
+        let note = format!("The highest mean over one time step of the simulation{gross}.");
+        Block::Chart(Chart::new("Peak electric demand by month", &note, "Demand (kW)".into(), plot))
     });
     Ok(charts.collect())
 }
@@ -189,7 +235,11 @@ pub fn peaks(run: &Sources) -> Result<Vec<Block>> {
     let all = PeakLoads::read(run.sql)?;
     let charts = loads::peaks(&all)
         .map(|(mode, peak)| Block::Chart(loads::components(mode, peak, run.system)));
-    Ok(loads::figures(&all, run.system).into_iter().chain(charts).collect())
+    let basis = "These are the zones' highest loads in the simulated weather, without outdoor air \
+                 at air loops. They include the recovery from a setback, so they can exceed the \
+                 design loads.";
+    let lead = loads::figures(&all, run.system).map(|it| [it, Block::Text(basis.into())]);
+    Ok(lead.into_iter().flatten().chain(charts).collect())
 }
 
 pub fn gains(run: &Sources) -> Result<Vec<Block>> {
@@ -209,10 +259,15 @@ pub fn gains(run: &Sources) -> Result<Vec<Block>> {
     let bar = |name: &str, colour, side: usize| Bar {
         name: name.into(),
         colour,
-        values: causes.iter().map(|it| it.1[side]).collect(),
+        values: causes
+            .iter()
+            .map(|it| it.1[side])
+            .map(|it| if it == 0.0 { f64::NAN } else { it })
+            .collect(),
     };
     let series = [bar("Added", colours::RED, 0), bar("Removed", colours::BLUE, 1)];
-    let bars = Bars::lying(causes.iter().map(|it| it.0.into()), series);
+    let bars =
+        Bars { is_stacked: false, ..Bars::lying(causes.iter().map(|it| it.0.into()), series) };
     let chart = Chart::new(
         "Sensible heat added to zones and removed from them",
         &run.period(),
