@@ -193,6 +193,7 @@ pub static TOOLS: LazyLock<Vec<Declared>> = LazyLock::new(|| {
         declare::<hvac::terminals::ReplaceAirTerminals>(),
         declare::<hvac::terminals::ReplaceZoneTerminal>(),
         declare::<hvac::air_edits::AddAirLoop>(),
+        declare::<hvac::air_edits::AddZonesToAirLoop>(),
         declare::<hvac::air_edits::AddAirLoopSupplyComponent>(),
         declare::<hvac::air_edits::RemoveAirLoopSupplyComponent>(),
         declare::<hvac::air_edits::ReplaceAirLoopSupplyComponent>(),

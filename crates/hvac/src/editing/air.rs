@@ -5,10 +5,10 @@ use bem_building::wiring::{NODE_OUTLET, Port, beyond, members, served_by};
 use bem_document::{Object, ObjectId, Rejected, reject};
 use bem_standards::{Code, Dx};
 
-use super::unfinished::WATER_COILS;
+use super::unfinished::{Known, WATER_COILS};
 use super::{Edited, Wanted, choose, finish, noting, plant, setpoints};
 use crate::equipment::{self, FanPower, Heating, Served, Water};
-use crate::layout::Role;
+use crate::layout::{Component, Role};
 use crate::takeover::{Keep, discard, take_over};
 use crate::topology::{AirLoop, Builder, OutdoorAir, PlantLoop, Stream, turns};
 use crate::{fields, find, thermostats};
@@ -86,10 +86,7 @@ pub fn create(
         let terminal =
             equipment::uncontrolled_terminal(b, &format!("{} {name} Terminal", b.name(zone)))?;
         b.zone_branch(&air, zone, terminal)?;
-        // Its air comes whatever the load, so the zone's own units must see what is left after it.
-        let listed = turns(b.object(zone)).into_iter().map(|it| it.equipment);
-        let terminals = listed.filter(|it| Role::of(*it) == Role::Terminal).map(|it| it.id);
-        b.prioritize(zone, &terminals.collect::<Vec<_>>())?;
+        put_terminals_first(b, zone)?;
     }
     if waiting.is_none() {
         let power = FanPower::constant_volume(code, served(b, &air).supply_m3s())?;
@@ -106,6 +103,13 @@ pub fn create(
         ));
     }
     finish(b, air.id, name.into(), taken)
+}
+
+/// Their air comes whatever the load, so the zone's own units must see what is left after it.
+pub(super) fn put_terminals_first(b: &mut Builder, zone: ObjectId) -> Result<(), Rejected> {
+    let listed = turns(b.object(zone)).into_iter().map(|it| it.equipment);
+    let terminals = listed.filter(|it| Role::of(*it) == Role::Terminal).map(|it| it.id);
+    b.prioritize(zone, &terminals.collect::<Vec<_>>())
 }
 
 fn without_zones(b: &mut Builder, name: &str, ventilates: bool) -> Result<AirLoop, Rejected> {
@@ -288,10 +292,12 @@ fn check_and_control(
             // A fan before the mixing box is a return fan, and may stand beside a supply fan.
             let mut sections = all.split(|it| Role::of(*it) == Role::OutdoorAirSystem);
             let section = sections.find(|section| section.iter().any(|it| it.id == id));
-            let is_a_rival = |it: &&Object| it.id != id && Role::of(**it) == Role::Fan;
+            let has_a_fan = |it: Component| it.with_parts().iter().any(|it| it.role == Role::Fan);
+            let is_a_rival = |it: &&Object| it.id != id && has_a_fan(Component::of(**it));
             if let Some(rival) = section.into_iter().flatten().find(is_a_rival) {
                 reject!(
-                    "{} has {rival} there already. replace_air_loop_supply_component changes it; a \
+                    "{} has {rival} there already, which moves its air. \
+                     replace_air_loop_supply_component changes it; a \
                      return fan goes before the outdoor air system.",
                     b.object(air.id)
                 );
@@ -311,7 +317,9 @@ fn check_and_control(
 pub fn remove(b: &mut Builder, air: &AirLoop, name: &str) -> Result<Edited, Rejected> {
     let id = find_component(b, air, name)?;
     let (name, role) = (b.name(id), Role::of(b.object(id)));
+    let known = Known::of(b.model);
     let mut taken = discard(b, &[id])?;
+    taken.warnings.extend(known.news(b.model));
     if role == Role::OutdoorAirSystem {
         let owner = b.object(air.id);
         taken
@@ -342,6 +350,7 @@ pub fn replace(
     let inherited =
         inherited.filter(|_| b.object(old).is(&format!("OS:{kind}"))).map(PlantLoop::of);
     let plant = plant.map(Ok).or(inherited).transpose()?;
+    let known = Known::of(b.model);
     let id = make(b, code, air, (kind, &usual_name(b, air, kind)), wanted, plant)?;
     b.splice(old, id, Stream::Air)?;
     let mut taken = discard(b, &[old])?;
@@ -349,5 +358,6 @@ pub fn replace(
     wanted.name.map(|name| b.model.rename(id, name)).transpose()?;
     taken.warnings.extend(check_and_control(b, air, id, plant)?);
     taken.warnings.extend(wanted.set_properties(b, id)?);
+    taken.warnings.extend(known.news(b.model));
     finish(b, air.id, b.name(id), taken)
 }

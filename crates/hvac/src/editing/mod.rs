@@ -3,8 +3,10 @@
 //! ```text
 //! plant        a new plant loop; its sources and its loads
 //! air          a new air loop; its fans and coils
+//! branches     more zones for an air loop
 //! zone         a zone's own units, and the order in which they run
 //! setpoints    setpoint managers
+//! deletion     what deleting a component costs its loop and its zones
 //! unfinished   what a loop still lacks
 //! ```
 //!
@@ -12,6 +14,8 @@
 //! what is missing. A step that could never work is refused.
 
 pub mod air;
+pub mod branches;
+mod deletion;
 pub mod plant;
 pub mod setpoints;
 mod unfinished;
@@ -19,6 +23,7 @@ pub mod zone;
 
 use bem_document::{Fields, ObjectId, Rejected, clipped, number, reject, same_letters};
 
+pub use self::deletion::delete;
 use crate::properties;
 use crate::takeover::Taken;
 use crate::topology::Builder;
@@ -80,7 +85,9 @@ fn finish(
     name: String,
     mut taken: Taken,
 ) -> Result<Edited, Rejected> {
-    taken.warnings.extend(unfinished::lacks(b.model, owner));
+    let lacks = unfinished::lacks(b.model, owner);
+    taken.warnings.retain(|it| !lacks.contains(it));
+    taken.warnings.extend(lacks);
     Ok(Edited { name, taken })
 }
 

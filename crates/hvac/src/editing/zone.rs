@@ -86,7 +86,7 @@ pub fn remove_system(
     Ok((taken, [before, total(b)]))
 }
 
-fn check_some(zones: &[ObjectId]) -> Result<(), Rejected> {
+pub(super) fn check_some(zones: &[ObjectId]) -> Result<(), Rejected> {
     if zones.is_empty() {
         reject!(
             "There is no zone to work on; at least one is required. list_thermal_zones shows them."

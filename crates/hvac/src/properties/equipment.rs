@@ -3,6 +3,7 @@
 use super::Table;
 use super::property::{AUTOSIZE, FLOW, FRACTION, Kind, Method, Property};
 use super::property::{celsius, from, plain, positive, property};
+use super::speeds::BY_SPEED;
 
 const EFFICIENCY: Kind = positive(1.0, "");
 /// Well above any machine's at its rating conditions, and below an EER or a percentage that is given
@@ -32,6 +33,11 @@ pub const TABLES: &[Table] = &[
         "Coil:*:DX:SingleSpeed Coil:*:DX:VariableRefrigerantFlow Coil:*:WaterToAirHeatPump:EquationFit",
         "coil",
         DX_COIL,
+    ),
+    (
+        "Coil:*:DX:MultiSpeed Coil:*:DX:VariableSpeed Coil:*:VariableSpeedEquationFit",
+        "coil",
+        COIL_OF_MANY_SPEEDS,
     ),
     ("Coil:Heating:Water:Baseboard*", "coil", WATER_BASEBOARD),
     ("Coil:*:LowTemperatureRadiant:VariableFlow", "coil", RADIANT),
@@ -108,6 +114,24 @@ const TWO_SPEED_COIL: &[Property] = &[
         "low_speed_capacity_w",
         "rated_low_speed_total_cooling_capacity low_speed_gross_rated_total_cooling_capacity",
         WATTS,
+    ),
+];
+
+/// Only a variable-speed coil has one size for all its speeds.
+const COIL_OF_MANY_SPEEDS: &[Property] = &[
+    property("rated_cop", BY_SPEED, COP).noting(
+        "rated_cop is that of the nominal or highest speed. The others moved in proportion.",
+    ),
+    property(
+        "rated_capacity_w",
+        "gross_rated_total_cooling_capacity_at_selected_nominal_speed_level \
+         rated_heating_capacity_at_selected_nominal_speed_level",
+        WATTS,
+    ),
+    property(
+        "rated_air_flow_rate_m3s",
+        "rated_air_flow_rate_at_selected_nominal_speed_level",
+        FLOW,
     ),
 ];
 

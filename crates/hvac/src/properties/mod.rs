@@ -6,6 +6,7 @@
 //! property              one row: its fields, its range and the method that it needs
 //! consequences          what must change with a value for the value to take effect
 //! conflicts             values that are each possible, and impossible together
+//! speeds                the one COP of a coil that has several speeds
 //! owners                the object that holds the properties that a caller means
 //! ```
 
@@ -15,6 +16,7 @@ mod controls;
 mod equipment;
 pub mod owners;
 mod property;
+mod speeds;
 
 use std::collections::hash_map::Entry;
 
@@ -84,7 +86,14 @@ pub fn set(model: &mut Document, id: ObjectId, given: &Fields) -> Result<Changed
     if let Some((_, value)) = wanted.iter().find(|(it, _)| it.key == controls::SETPOINT) {
         fields.insert("schedule_name".into(), consequences::holding(model, id, value)?.into());
     }
-    notes.extend(model.assign(id, &fields, UnknownNames::Refuse)?);
+    if !fields.is_empty() {
+        notes.extend(model.assign(id, &fields, UnknownNames::Refuse)?);
+    }
+    let by_speed = wanted.iter().find(|(it, _)| it.fields == speeds::BY_SPEED);
+    by_speed
+        .and_then(|(_, cop)| cop.as_f64())
+        .map(|cop| speeds::set(model, id, cop))
+        .transpose()?;
     let object = model.object(id);
     conflicts::check(object, &fields)?;
     notes.extend(conflicts::idle_values(object, &fields));

@@ -5,6 +5,7 @@ use bem_document::{Field, Format, Object, clipped, number, same_letters};
 use serde_json::Value as Json;
 
 use super::controls::SETPOINT;
+use super::speeds::{self, BY_SPEED};
 use crate::layout::Setpoint;
 
 pub const AUTOSIZE: &str = "Autosize";
@@ -98,6 +99,7 @@ impl Property {
         match self.key {
             // An outdoor air reset's schedule holds no setpoints: it chooses between two rules.
             SETPOINT | "schedule" => Patterns("SetpointManager:Scheduled").has(object),
+            _ if self.fields == BY_SPEED => speeds::rated(object).is_some(),
             _ => field_of(object, self.fields).is_some(),
         }
     }
@@ -116,6 +118,9 @@ impl Property {
         if self.key == SETPOINT {
             let setpoint = Setpoint::of(object);
             return setpoint.fixed().filter(|_| setpoint.unit() == "C").into();
+        }
+        if self.fields == BY_SPEED {
+            return speeds::rated(object).into();
         }
         let Some(field) = field_of(object, self.fields) else { return Json::Null };
         let Some(text) = object.get_or_default(&field.key) else {

@@ -5,6 +5,7 @@
 //! ventilation   how much outdoor air each brings, and carrying that over
 //! removal       takes zones off loops, and deletes what then serves nothing
 //! controls      hands the controls of a loop that stays to a zone that stays
+//! sizing        takes back the zone sizing that a template wrote
 //! leftovers     the programs, curves and schedules that nothing uses any more
 //! ```
 
@@ -12,6 +13,7 @@ mod controls;
 mod leftovers;
 mod removal;
 mod servers;
+mod sizing;
 mod ventilation;
 
 use std::collections::BTreeMap;
@@ -121,9 +123,13 @@ pub fn remove(
 
     let is_freed = |(_, own): &&(_, Vec<(Fate, _)>)| own.iter().any(|it| it.0 == Fate::Goes);
     let freed: Vec<_> = fates.iter().filter(is_freed).map(|(zone, _)| *zone).collect();
+    let is_idle = |(fate, server): &(Fate, Server)| *fate == Fate::Goes || !server.conditions();
+    let emptied = fates.iter().filter(is_freed).filter(|(_, own)| own.iter().all(is_idle));
+    let emptied: Vec<_> = emptied.map(|(zone, _)| *zone).collect();
 
     let mut taken = Taken::default();
     freed.into_iter().try_for_each(|zone| size_zone_for_cooling_again(b, zone))?;
+    emptied.into_iter().try_for_each(|zone| sizing::forget_template(b, zone))?;
     ventilation.carry_out(b, &mut taken)?;
     removal.carry_out(b, &mut taken)?;
     crate::decoupled::restore_surfaces(b, zones)?;
@@ -141,7 +147,7 @@ pub fn remove_spares(b: &mut Builder, ids: Vec<ObjectId>) -> Result<Taken, Rejec
 type Fates<'a> = [(ObjectId, Vec<(Fate, Server<'a>)>)];
 
 /// A sentence about some zones, if there are any.
-fn about(model: &Document, zones: &[ObjectId], text: &str) -> Option<String> {
+pub(crate) fn about(model: &Document, zones: &[ObjectId], text: &str) -> Option<String> {
     let first = model.object(*zones.first()?);
     Some(match zones.len() - 1 {
         0 => format!("{first} {text}"),

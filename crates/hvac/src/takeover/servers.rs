@@ -29,6 +29,19 @@ pub enum Server<'a> {
 }
 
 impl<'a> Server<'a> {
+    /// Whether it is there to heat or cool the zone.
+    pub fn conditions(&self) -> bool {
+        match *self {
+            Self::IdealAir => true,
+            Self::Unit(unit) => {
+                !BYSTANDERS.has(unit) && !unit.is("OS:ZoneHVAC:EnergyRecoveryVentilator")
+            }
+            Self::Loop { is_dedicated, terminal, .. } => {
+                !is_dedicated || terminal.is_some_and(|it| COOLING_TERMINALS.has(it))
+            }
+        }
+    }
+
     /// Its entry in the zone's equipment list.
     pub fn equipment(&self) -> Option<Object<'a>> {
         match *self {

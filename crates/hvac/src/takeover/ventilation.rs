@@ -180,7 +180,7 @@ pub struct Ventilation {
 impl Ventilation {
     pub fn plan(model: &Document, fates: &Fates) -> Self {
         let (mut plan, mut meter) = (Self::default(), Meter::new(model));
-        let (mut doubled, mut unknown) = (Vec::new(), Vec::new());
+        let (mut doubled, mut topped, mut unknown) = (Vec::new(), Vec::new(), Vec::new());
         for (zone, servers) in fates {
             let (zone, mut kept, mut lost) = (*zone, None, None);
             for (fate, server) in servers {
@@ -201,6 +201,8 @@ impl Ventilation {
                     doubled.push(zone);
                 } else if lost > asked * (1.0 + ROUNDING) && area > 0.0 {
                     plan.raised.push((zone, [asked / area, lost / area]));
+                } else if kept > Some(0.0) && lost < asked * (1.0 - ROUNDING) {
+                    topped.push(zone);
                 }
             }
             plan.undedicated.extend((kept.is_none() && lost.is_some()).then_some(zone));
@@ -218,6 +220,11 @@ impl Ventilation {
                 doubled,
                 "got outdoor air from what is removed, on top of all that the spaces ask for \
                        from a system that stays. That extra air is gone.",
+            ),
+            (
+                topped,
+                "got only a part of the outdoor air from what is removed, and the rest from a \
+                 system that stays. A new system brings all that the spaces ask for, on top of that.",
             ),
             (
                 unknown,

@@ -78,11 +78,16 @@ impl Builder<'_> {
         Ok(id)
     }
 
-    /// An object that has only a name: as near to `name` as is free and as the engine can read.
+    /// An object that has only a name.
     pub(super) fn named(&mut self, type_name: &str, name: &str) -> Result<ObjectId, Rejected> {
         let id = self.model.add(type_name)?;
+        self.give_name(id, name).map(|()| id)
+    }
+
+    /// Names a new object as near to `name` as is free and as the engine can read.
+    pub fn give_name(&mut self, id: ObjectId, name: &str) -> Result<(), Rejected> {
         let Some(at) = self.object(id).object_type().and_then(|known| known.name_at) else {
-            return Ok(id);
+            return Ok(());
         };
         let mut name = name.replace(|c: char| ",;!".contains(c) || c.is_control(), " ");
         // Made names differ at both ends: the zone comes first, and the part last.
@@ -93,7 +98,7 @@ impl Builder<'_> {
             name.replace_range(head.unwrap_or(0)..tail.unwrap_or(0), "~");
         }
         self.model.set_at(id, at, &self.model.free_name(id, name.trim()))?;
-        Ok(id)
+        Ok(())
     }
 
     /// Refuses a caller's own name for a new object, if [`Self::make`] would have to change it.

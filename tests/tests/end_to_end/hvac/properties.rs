@@ -525,3 +525,27 @@ pub fn examples(site: &Site, tool: &str) -> Option<(Client, Value)> {
     });
     Some((client, examples))
 }
+
+#[test]
+fn all_speeds_of_a_coil_follow_its_rated_cop() {
+    let site = Site::embedded();
+    with_sdk(&site, "hvac_speeds_osm.py", &[]);
+    let paths = json!({ "osm_path": site.path("speeds.osm"), "output_path": "speeds.idf" });
+    site.client().ok("convert_osm_to_idf", paths);
+    for file in ["speeds.osm", "speeds.idf"] {
+        let mut client = site.client();
+        client.ok("load_model", json!({ "file_path": site.path(file) }));
+        // One is rated at its highest speed, and the other at its first.
+        assert_eq!(get(&mut client, "Staged")["rated_cop"], 4.0);
+        assert_eq!(get(&mut client, "Variable")["rated_cop"], 5.0);
+        set(&mut client, "Staged", json!({ "rated_cop": 4.4 }));
+        set(&mut client, "Variable", json!({ "rated_cop": 3.5, "rated_capacity_w": 9000 }));
+        assert_eq!(get(&mut client, "Variable")["rated_capacity_w"], 9000.0);
+        let text = String::from_utf8(saved(&site, &mut client, file)).unwrap();
+        let lines = text.lines().filter(|it| it.contains("Cooling COP"));
+        let mut cops: Vec<_> = lines.filter_map(|it| it.trim().split([',', ';']).next()).collect();
+        cops.retain(|it| !it.is_empty());
+        cops.sort();
+        assert_eq!(cops, ["2.8", "3.5", "4.4", "5.5"], "{file}");
+    }
+}

@@ -13,7 +13,7 @@ use crate::sdk_oracle::{campus, reports};
 const STEPS: usize = 45;
 /// The variable `BEM_EDIT_SEEDS` asks for more.
 const SEEDS: u64 = 8;
-const TOOLS: usize = 22;
+const TOOLS: usize = 23;
 
 /// Picks arguments that mostly fit the model.
 struct Dice<'a> {
@@ -186,6 +186,10 @@ impl Dice<'_> {
             20 => (
                 "set_zone_equipment_priority",
                 json!({ "zone_name": zone, "equipment_names": [unit] }),
+            ),
+            21 => (
+                "add_zones_to_air_loop",
+                json!({ "air_loop_name": air, "thermal_zone_names": zones[..1] }),
             ),
             _ => {
                 let any = self.word("Coil Fan Pump Pipe Boiler Chiller AirTerminal AirLoopHVAC PlantLoop ZoneHVAC HeatExchanger");

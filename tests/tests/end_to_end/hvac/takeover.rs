@@ -201,6 +201,106 @@ fn a_zone_whose_thermostat_has_no_setpoints_gets_some() {
 }
 
 #[test]
+fn a_loop_built_by_hand_is_sized_the_same_whatever_was_tried_before() {
+    let site = Site::embedded();
+    let (mut client, zones) = bare_office(&site);
+    let sizing = |client: &mut Client| {
+        client.ok("get_sizing_zone_properties", json!({ "zone_name": zones[1] }))["properties"]
+            .take()
+    };
+    let bare = sizing(&mut client);
+    add_system(&mut client, 7, &zones);
+    assert_ne!(sizing(&mut client), bare);
+    client.ok("add_air_loop", json!({ "name": "AHU", "thermal_zone_names": zones }));
+    assert_eq!(sizing(&mut client), bare);
+
+    // A unit that stays keeps the sizing that it was given.
+    add_system(&mut client, 2, &zones);
+    let of_the_unit = sizing(&mut client);
+    client.ok("add_air_loop", json!({ "name": "AHU", "thermal_zone_names": zones }));
+    client.ok(
+        "remove_zone_equipment",
+        json!({ "zone_name": zones[1], "equipment_name": format!("{} AHU Terminal", zones[1]) }),
+    );
+    assert_eq!(sizing(&mut client), of_the_unit);
+}
+
+#[test]
+fn zones_join_a_loop_with_its_kind_of_terminal_and_their_outdoor_air() {
+    let site = Site::embedded();
+    let (mut client, zones) = bare_office(&site);
+    add_system(&mut client, 5, &zones[..2]);
+    add_system(&mut client, 2, &zones[2..]);
+    let model = closed(&site, &mut client);
+    let (air, had) = (names_of(&model, "OS:AirLoopHVAC").remove(0), outdoor_air(&model));
+    let typed = json!({ "design_outdoor_air_flow_rate": had[0] + had[1] });
+    update(&mut client, &model, "OS:Sizing:System", typed);
+    update(
+        &mut client,
+        &model,
+        "OS:AirTerminal:SingleDuct:VAV:Reheat",
+        json!({ "maximum_air_flow_rate": 9 }),
+    );
+    let join = |zones: &[String]| json!({ "air_loop_name": air, "thermal_zone_names": zones });
+    assert_mentions(client.refused("add_zones_to_air_loop", join(&zones[1..])), &["already"]);
+    client.ok("add_zones_to_air_loop", join(&zones[2..]));
+
+    let model = closed(&site, &mut client);
+    let terminals = model.of_type("OS:AirTerminal:SingleDuct:VAV:Reheat");
+    let flows: Vec<_> = terminals.map(|it| it.number("maximum_air_flow_rate")).collect();
+    assert_eq!(flows, [Some(9.0), None, None, None, None]);
+    assert_eq!(names_of(&model, "OS:ZoneHVAC:Packaged"), [""; 0]);
+    let mut sizings = model.of_type("OS:Sizing:Zone");
+    assert!(
+        sizings.all(|it| it.number("zone_heating_design_supply_air_temperature") == Some(35.11))
+    );
+    assert_same_flow(sized_outdoor_air(&mut client), had.iter().sum());
+
+    client.ok("add_vrf_system", json!({ "thermal_zone_names": zones[4..] }));
+    assert_mentions(client.refused("add_zones_to_air_loop", join(&zones[4..])), &["double"]);
+    remove(&mut client, &zones[4..]);
+    add_system(&mut client, 2, &zones[4..]);
+    let intake = names_of(&model, "OS:AirLoopHVAC:OutdoorAirSystem").remove(0);
+    client.ok("delete_object", json!({ "object_name": intake }));
+    assert_mentions(client.refused("add_zones_to_air_loop", join(&zones[4..])), &["would lose"]);
+}
+
+#[test]
+fn an_edit_says_what_it_costs_other_loops_and_the_zones() {
+    let site = Site::embedded();
+    let (mut client, zones) = bare_office(&site);
+    add_system(&mut client, 7, &zones[..2]);
+    let model = closed(&site, &mut client);
+    let first = |family: &str| names_of(&model, &format!("OS:{family}")).remove(0);
+    let condenser =
+        names_of(&model, "OS:PlantLoop").into_iter().find(|it| it.contains("Condenser"));
+    let deletions = [
+        (first("AirLoopHVAC:OutdoorAirSystem"), "and 1 more had outdoor air"),
+        (first("Fan:"), "has no fan"),
+        (first("CoolingTower"), "has no source"),
+        (first("AirTerminal"), "add_zones_to_air_loop"),
+        (condenser.unwrap(), "has no condenser loop"),
+    ];
+    for (name, words) in deletions {
+        let reply = client.ok("delete_object", json!({ "object_name": name }));
+        assert_mentions(&reply["warnings"], &[words]);
+        client.ok("undo_change", json!({}));
+    }
+    let swap = json!({
+        "air_loop_name": first("AirLoopHVAC"), "component_name": first("Coil:Cooling:Water"),
+        "new_component_type": "CoilCoolingDXTwoSpeed",
+    });
+    let reply = client.ok("replace_air_loop_supply_component", swap);
+    assert_mentions(&reply["warnings"], &["Chilled Water Loop", "has no load"]);
+
+    // A unitary system's fan is the loop's supply fan.
+    add_system(&mut client, 4, &zones[..2]);
+    let air = names_of(&current(&site, &mut client), "OS:AirLoopHVAC").remove(0);
+    let fan = json!({ "air_loop_name": air, "component_type": "FanConstantVolume" });
+    assert_mentions(client.refused("add_air_loop_supply_component", fan), &["moves its air"]);
+}
+
+#[test]
 fn a_program_goes_with_the_equipment_that_it_drives() {
     let site = Site::embedded();
     let mut client = opened(&site, "campus.osm", campus());

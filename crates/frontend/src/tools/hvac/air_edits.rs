@@ -2,6 +2,7 @@
 
 use bem_document::Fields;
 use bem_hvac::editing::air::{self, Place};
+use bem_hvac::editing::branches;
 use bem_hvac::editing::setpoints::{self, Loop, Site};
 use bem_hvac::find;
 use bem_hvac::layout::Setpoint;
@@ -39,6 +40,34 @@ impl Tool for AddAirLoop {
             let done = air::create(b, code, &self.name, &zones)?;
             let reply = air_loop_reply(b.model, find::air_loop(b.model, &done.name)?.id, 0);
             Ok((format!("Created the air loop {}", done.name), with_effects(&done.taken, reply)))
+        })
+        .await
+    }
+}
+
+/// Put more zones on an OSM's air loop, in place of what serves them. Each gets an autosized copy of
+/// its first terminal.
+#[derive(Deserialize, JsonSchema)]
+pub struct AddZonesToAirLoop {
+    /// The loop.
+    air_loop_name: String,
+    /// The zones.
+    thermal_zone_names: Vec<String>,
+}
+
+impl Tool for AddZonesToAirLoop {
+    const NAME: &str = "add_zones_to_air_loop";
+    const GROUP: Group = Group::Hvac;
+    const EFFECT: Effect = Effect::Destroys;
+    const ON_MODEL: bool = true;
+
+    async fn run(self, call: &Call) -> Result<Value> {
+        build_to_code(call, move |b, code| {
+            let owner = find::air_loop(b.model, &self.air_loop_name)?;
+            let zones = find::zones(b.model, &self.thermal_zone_names)?;
+            let done = branches::add(b, code, &owner, &zones)?;
+            let reply = json!({ "air_loop": done.name, "zones_added": zones.len() });
+            Ok((format!("Added zones to {}", done.name), with_effects(&done.taken, reply)))
         })
         .await
     }

@@ -15,7 +15,7 @@ use crate::words::fitting;
 
 /// Deletes, and says what else went or changed.
 fn delete(document: &mut Document, ids: &[ObjectId], force: bool) -> Result<Value> {
-    let Deleted { removed, changed, warnings } = bem_building::delete(document, ids, force)?;
+    let Deleted { removed, changed, warnings } = bem_hvac::editing::delete(document, ids, force)?;
     let also = removed.get(ids.len()..).unwrap_or_default();
     let reply = json!({
         "also_removed_count": also.len(),
