@@ -8,8 +8,10 @@ use foldhash::HashSet;
 use super::{Edited, air, finish, plant, zone};
 use crate::equipment::{Served, rounded};
 use crate::layout::{Component, Layout, Role, sizing_of};
-use crate::takeover::{Keep, TakenZone, design_outdoor_air, is_dedicated, take_over};
-use crate::topology::{AirLoop, Builder, PlantLoop, Stream};
+use crate::takeover::{
+    Keep, Server, TakenZone, about, design_outdoor_air, is_dedicated, take_over,
+};
+use crate::topology::{AirLoop, Builder, PlantLoop, Stream, turns};
 use crate::{fields, thermostats};
 
 /// The fields of a zone's sizing that come from its system, and not from its own size.
@@ -27,6 +29,8 @@ struct Host {
     /// A zone and its terminal.
     pattern: Option<[ObjectId; 2]>,
     is_dedicated: bool,
+    /// That zone has units beside its terminal, which the loop counts on.
+    has_units: bool,
     controller: Option<ObjectId>,
     /// What the new zones will have to put up with.
     warnings: Vec<String>,
@@ -65,13 +69,19 @@ impl Host {
             zones: served.map(|(zone, _)| zone.id).collect(),
             pattern: pattern.map(|(zone, terminal)| [zone.id, terminal.id]),
             is_dedicated,
+            has_units: pattern.is_some_and(|(zone, _)| has_units(zone)),
             controller: own.outdoor_air().and_then(|(_, it)| Some(it.controller?.id)),
             warnings,
         })
     }
 }
 
-/// The loop takes the zones over. A dedicated outdoor air system leaves them their own units.
+fn has_units(zone: Object) -> bool {
+    let is_a_unit = |it: Object| Role::of(it) != Role::Terminal && Server::Unit(it).conditions();
+    turns(zone).iter().any(|it| is_a_unit(it.equipment))
+}
+
+/// The loop takes the zones over. One that does not do all by itself leaves them their own units.
 pub fn add(
     b: &mut Builder,
     code: Code,
@@ -83,7 +93,8 @@ pub fn add(
     let Some([pattern_zone, pattern]) = host.pattern else {
         return air::create(b, code, &name, zones);
     };
-    let keep = if host.is_dedicated { Keep::ZoneEquipment } else { Keep::DedicatedOutdoorAir };
+    let leaves_units = host.is_dedicated || host.has_units;
+    let keep = if leaves_units { Keep::ZoneEquipment } else { Keep::DedicatedOutdoorAir };
     let mut taken = take_over(b, zones, keep)?;
     taken.warnings.extend(thermostats::add_missing(b, zones)?);
 
@@ -109,6 +120,14 @@ pub fn add(
     }
     check_outdoor_air(b, air, &taken.zones, outdoor_air(b) - before, needed)?;
     taken.warnings.extend(host.warnings);
+    let is_short = |zone: &ObjectId| host.has_units && !has_units(b.object(*zone));
+    let text = format!(
+        "got only a terminal, and may lack heating or cooling: {} has units of its own too. \
+         add_zone_equipment adds heat.",
+        b.object(pattern_zone)
+    );
+    let short: Vec<_> = zones.iter().copied().filter(is_short).collect();
+    taken.warnings.extend(about(b.model, &short, &text));
     finish(b, air.id, name, taken)
 }
 

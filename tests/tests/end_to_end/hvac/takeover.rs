@@ -266,6 +266,43 @@ fn zones_join_a_loop_with_its_kind_of_terminal_and_their_outdoor_air() {
 }
 
 #[test]
+fn a_loop_that_counts_on_baseboards_leaves_a_joining_zone_its_own() {
+    let site = Site::embedded();
+    let (mut client, zones) = bare_office(&site);
+    client.ok("add_air_loop", json!({ "name": "AHU", "thermal_zone_names": zones[..1] }));
+    for zone in &zones[..2] {
+        let kind = "ZoneHVACBaseboardConvectiveElectric";
+        client.ok("add_zone_equipment", json!({ "zone_name": zone, "equipment_type": kind, "equipment_name": format!("{zone} Heat") }));
+    }
+    let join = json!({ "air_loop_name": "AHU", "thermal_zone_names": zones[1..3] });
+    let reply = client.ok("add_zones_to_air_loop", join);
+    assert_mentions(&reply["warnings"], &["got only a terminal", &zones[2]]);
+    assert_eq!(names_of(&closed(&site, &mut client), "OS:ZoneHVAC:Baseboard").len(), 2);
+}
+
+#[test]
+fn outdoor_air_on_top_of_a_small_system_that_stays_is_named() {
+    let site = Site::embedded();
+    let (mut client, zones) = bare_office(&site);
+    client.ok("add_vrf_system", json!({ "thermal_zone_names": zones[..1] }));
+    let model = closed(&site, &mut client);
+    let edits = [
+        ("OS:AirLoopHVAC", json!({ "design_supply_air_flow_rate": 1 })),
+        ("OS:Controller:OutdoorAir", json!({ "minimum_outdoor_air_flow_rate": 1 })),
+        (
+            "OS:Controller:MechanicalVentilation",
+            json!({ "availability_schedule": "Always Off Discrete" }),
+        ),
+        (
+            "OS:ZoneHVAC:TerminalUnit:VariableRefrigerantFlow",
+            json!({ "outdoor_air_flow_rate_during_cooling_operation": 1 }),
+        ),
+    ];
+    edits.into_iter().for_each(|(kind, fields)| update(&mut client, &model, kind, fields));
+    assert_mentions(&add_system(&mut client, 2, &zones[..1])["warnings"], &["on top of that"]);
+}
+
+#[test]
 fn an_edit_says_what_it_costs_other_loops_and_the_zones() {
     let site = Site::embedded();
     let (mut client, zones) = bare_office(&site);

@@ -157,7 +157,7 @@ impl Tool for SetSetpointManagerProperties {
     }
 }
 
-/// Set an air loop's economizer.
+/// Set the kind and the limits of an air loop's economizer.
 #[derive(Deserialize, JsonSchema)]
 pub struct SetEconomizerProperties {
     /// Its name.

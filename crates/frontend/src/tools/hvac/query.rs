@@ -186,7 +186,7 @@ fn loop_list(
     merged(reply, notes)
 }
 
-/// List the air loops with their zones.
+/// List the air loops of an OSM or IDF, with their zones.
 #[derive(Deserialize, JsonSchema)]
 pub struct ListAirLoops {
     /// Give components, terminals and setpoints too.
@@ -255,7 +255,7 @@ impl Tool for GetAirLoopDetails {
     }
 }
 
-/// List the plant and condenser loops.
+/// List the plant and condenser loops, with their main equipment.
 #[derive(Deserialize, JsonSchema)]
 pub struct ListPlantLoops {
     /// Give components and setpoints too.
