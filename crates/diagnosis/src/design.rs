@@ -1,14 +1,14 @@
 //! Where a system runs otherwise than it was sized. The checks and the unmet hours both ask.
 
-use std::fmt;
-
 use bem_building::patterns::says;
 use bem_document::{Object, ObjectId};
 use bem_hvac::layout::{AirLoop, PlantLoop, Role, Setpoint};
 use bem_results::SizedComponent;
+use bem_results::units::System;
 
 use crate::models::name_of;
 use crate::qa::extremes;
+use crate::quantity::Quantity;
 
 pub const MAX_DRIFT_K: f64 = 3.0;
 /// The engine's own size already has the sizing factors in it.
@@ -41,11 +41,13 @@ pub fn stated_sizes(component: &SizedComponent) -> impl Iterator<Item = StatedSi
     })
 }
 
-impl fmt::Display for StatedSize<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let (Self { units, stated, .. }, digits) = (self, if self.units == "W" { 0 } else { 5 });
-        write!(f, "{} is {stated:.digits$} {units}", self.description.to_lowercase())?;
-        self.needed.map_or(Ok(()), |needed| write!(f, ", where sizing gives {needed:.digits$}"))
+impl StatedSize<'_> {
+    pub fn words(&self, system: System) -> String {
+        let (si_unit, decimals) = if self.units == "W" { ("W", 0) } else { ("m3/s", 5) };
+        let unit = Quantity::new(self.description, si_unit, decimals, system);
+        let needed = self.needed.map(|it| format!(", where sizing gives {}", unit.number(it)));
+        let (what, stated) = (self.description.to_lowercase(), unit.with_unit(self.stated));
+        format!("{what} is {stated}{}", needed.unwrap_or_default())
     }
 }
 
@@ -96,17 +98,13 @@ impl<'a> Supply<'a> {
     pub fn shortfall_k(&self) -> f64 {
         (self.design_c - self.setpoint_c) * if self.is_heating { 1.0 } else { -1.0 }
     }
-}
 
-/// It reads on from the loop's name.
-impl fmt::Display for Supply<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+    /// They read on from the loop's name.
+    pub fn words(&self, system: System) -> String {
         let side = if self.is_heating { "above" } else { "below" };
-        write!(
-            f,
-            "is sized for {:.1} C, and its setpoint is never {side} {:.1} C",
-            self.design_c, self.setpoint_c
-        )
+        let [design, setpoint] = [self.design_c, self.setpoint_c]
+            .map(|it| Quantity::new("", "C", 1, system).with_unit(it));
+        format!("is sized for {design}, and its setpoint is never {side} {setpoint}")
     }
 }
 

@@ -14,6 +14,7 @@ mod design;
 mod errors;
 mod models;
 mod qa;
+mod quantity;
 mod run;
 mod unmet;
 

@@ -5,6 +5,7 @@ use bem_building::patterns::{Patterns, bare_type, says};
 use bem_document::{Object, Rejected};
 use bem_hvac::equipment::marks;
 use bem_hvac::layout::Role;
+use bem_results::units::{System, shown};
 use bem_standards::units::{CFM, HORSEPOWER};
 use bem_standards::{Burner, Chiller, Code, Dx, Rating, Template};
 
@@ -34,7 +35,8 @@ const UNRATED: Patterns = Patterns(
 
 pub(super) fn rated(audit: &Audit, tally: &mut Tally) -> Result<(), Unmade> {
     tally.threshold = format!(
-        "at least 95 % of the minimum for its size, or 85 % by an HSPF; burners up to 1, COPs up to {MAX_COP}; fans over 5 hp up to {MAX_FAN_W_PER_M3S:.0} W per m3/s"
+        "at least 95 % of the minimum for its size, or 85 % by an HSPF; burners up to 1, COPs up to {MAX_COP}; fans over 5 hp up to {}",
+        fan_power(audit, MAX_FAN_W_PER_M3S)
     );
     // Appendix G holds a baseline's equipment at the efficiencies of 2004.
     let mut marked = audit.models.own_of("AirLoopHVAC ZoneHVAC:*");
@@ -84,7 +86,7 @@ pub(super) fn rated(audit: &Audit, tally: &mut Tally) -> Result<(), Unmade> {
         {
             tally.cite("90.1 Section 6.5.3.1");
             tally.expect(watts / flow <= MAX_FAN_W_PER_M3S, || {
-                format!("{}: {:.0} W per m3/s", audit.name(&row.name), watts / flow)
+                format!("{}: {}", audit.name(&row.name), fan_power(audit, watts / flow))
             });
         }
     }
@@ -149,7 +151,10 @@ pub(super) fn hot_water(audit: &Audit, tally: &mut Tally) -> Result<(), Unmade> 
     }
     let [coolest, hottest] = HOT_WATER_C;
     tally.limits(
-        format!("setpoints of {coolest} to {hottest} C; a draw; burners at 95 % of the minimum"),
+        format!(
+            "setpoints of {}; a draw; burners at 95 % of the minimum",
+            audit.quantity("C", 0).range(coolest, hottest)
+        ),
         SCREEN,
     );
     let table = audit.code.table("hvac_minimum_requirements_water_heaters")?;
@@ -164,7 +169,7 @@ pub(super) fn hot_water(audit: &Audit, tally: &mut Tally) -> Result<(), Unmade> 
         match year.and_then(|year| extremes(year.dates.into_iter().flatten())) {
             _ if is_store => continue,
             Some([_, high]) => tally.expect((coolest..=hottest).contains(&high), || {
-                format!("{name} is set to {high:.1} C")
+                format!("{name} is set to {}", audit.quantity("C", 1).with_unit(high))
             }),
             None => tally.leave_out(format!("the setpoint of {name}")),
         }
@@ -185,4 +190,11 @@ pub(super) fn hot_water(audit: &Audit, tally: &mut Tally) -> Result<(), Unmade> 
         }
     }
     Ok(())
+}
+
+fn fan_power(audit: &Audit, w_per_m3s: f64) -> String {
+    match audit.system {
+        System::Si => format!("{w_per_m3s:.0} W per m3/s"),
+        System::Ip => format!("{:.2} W/cfm", w_per_m3s / shown("m3/s", System::Ip).apply(1.0)),
+    }
 }

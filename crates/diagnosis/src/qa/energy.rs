@@ -1,6 +1,6 @@
 //! What the year's simulation gave.
 
-use bem_results::units::KBTU_FT2_PER_MJ_M2;
+use bem_results::units::{KBTU_FT2_PER_MJ_M2, System};
 use bem_results::{EndUses, Frequency, MAX_UNMET_HOURS, MonthlyEnergy, Point, Span, ZoneUnmet};
 use bem_standards::ashrae_zone;
 
@@ -51,17 +51,20 @@ impl Audit<'_> {
 
 pub(super) fn eui(audit: &Audit, tally: &mut Tally) -> Result<(), Unmade> {
     let eui = audit.annual_eui()?;
-    tally.facts = format!(
-        "Total site EUI is {eui:.0} MJ/m2 ({:.1} kBtu/ft2) over the total floor area.",
-        eui * KBTU_FT2_PER_MJ_M2
-    );
+    let by_area = audit.quantity("MJ/m2", 0);
+    let ip = format!("{:.1} kBtu/ft2", eui * KBTU_FT2_PER_MJ_M2);
+    let stated = if audit.system == System::Ip { ip } else { format!("{eui:.0} MJ/m2 ({ip})") };
+    tally.facts = format!("Total site EUI is {stated} over the total floor area.");
     if eui <= 0.0 {
         tally.require(false, || "The building uses no energy.".into());
     }
     let [low, high] = audit.reference(|uses| uses.iter().sum())?;
     let (least, most) = (low / SPREAD, high * SPREAD);
     let band = format!(
-        "{least:.0} to {most:.0} MJ/m2: half to twice the {low:.0} to {high:.0} of the prototypes for {}",
+        "{}: half to twice the {} to {} of the prototypes for {}",
+        by_area.range(least, most),
+        by_area.number(low),
+        by_area.number(high),
         audit.peers()
     );
     tally.limits(band, PROTOTYPES);
@@ -79,23 +82,31 @@ pub(super) fn end_uses(audit: &Audit, tally: &mut Tally) -> Result<(), Unmade> {
         let uses = all.uses.iter().filter(|it| rows.contains(&it.name.as_str()));
         uses.flat_map(|it| &it.fuels_gj).fold(0.0, |sum, (_, gj)| sum + gj * 1000.0 / area)
     });
-    let listed: Vec<_> =
-        USES.iter().zip(own).map(|((name, _), it)| format!("{name} {it:.0}")).collect();
-    tally.facts = format!("In MJ/m2: {}.", listed.join(", "));
+    let by_area = audit.quantity("MJ/m2", 0);
+    let listed: Vec<_> = USES
+        .iter()
+        .zip(own)
+        .map(|((name, _), it)| format!("{name} {}", by_area.number(it)))
+        .collect();
+    tally.facts = format!("In {}: {}.", by_area.unit, listed.join(", "));
     if audit.layout.zones.iter().any(|it| it.has_ideal_air) {
         tally.facts += " Ideal air counts loads as energy, and has no fans.";
     }
     let [total, _] = audit.reference(|uses| uses.iter().sum())?;
     let material = total * MATERIAL_SHARE;
     tally.limits(
-        format!("half to twice the prototypes', or within {material:.0} MJ/m2"),
+        format!("half to twice the prototypes', or within {}", by_area.with_unit(material)),
         PROTOTYPES,
     );
     for (at, (name, _)) in USES.iter().enumerate() {
         let [low, high] = audit.reference(|uses| uses[at])?;
         let band = (low / SPREAD).min(low - material)..=(high * SPREAD).max(high + material);
         tally.expect(band.contains(&own[at]), || {
-            format!("{name}: {:.0} MJ/m2, where the prototypes have {low:.0} to {high:.0}", own[at])
+            let [low, high] = [low, high].map(|it| by_area.number(it));
+            format!(
+                "{name}: {}, where the prototypes have {low} to {high}",
+                by_area.with_unit(own[at])
+            )
         });
     }
     Ok(())
@@ -177,9 +188,9 @@ pub(super) fn overlap(audit: &Audit, tally: &mut Tally) -> Result<(), Unmade> {
     let cancelled: f64 = both().map(|(a, b)| 2.0 * a.min(b)).sum();
     let share = cancelled / both().map(|(a, b)| a + b).sum::<f64>().max(1.0);
     tally.facts = format!(
-        "{:.1} % of the coils' heating and cooling ({:.1} GJ) is offset by the other in the same hour.",
+        "{:.1} % of the coils' heating and cooling ({}) is offset by the other in the same hour.",
         share * 100.0,
-        cancelled / 1e9
+        audit.quantity("GJ", 1).with_unit(cancelled / 1e9)
     );
     tally.expect(share <= MAX_OVERLAP, || REHEAT_ADVICE.into());
     Ok(())
@@ -206,9 +217,9 @@ fn summer_heating(audit: &Audit, tally: &mut Tally) -> Result<(), Unmade> {
     .ok_or("month by month, which takes a year of heating and cooling on gas or electricity")?;
     let share = heating[summer] / heating[winter];
     tally.facts = format!(
-        "Month {} has the most cooling, and {:.1} GJ of heating: {:.0} % of the most in any month.",
+        "Month {} has the most cooling, and {} of heating: {:.0} % of the most in any month.",
         summer + 1,
-        heating[summer],
+        audit.quantity("GJ", 1).with_unit(heating[summer]),
         share * 100.0
     );
     tally.expect(share <= MAX_OVERLAP, || REHEAT_ADVICE.into());

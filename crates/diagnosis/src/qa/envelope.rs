@@ -8,6 +8,7 @@ use bem_standards::{Element, EnvelopeLimit, Occupancy};
 use foldhash::HashSet;
 
 use super::{Audit, Tally, Unmade};
+use crate::quantity::Quantity;
 
 const MARGIN: f64 = 1.1;
 const MAX_GLAZED_SHARE: f64 = 0.4;
@@ -32,19 +33,27 @@ pub(super) fn conductance(audit: &Audit, tally: &mut Tally) -> Result<(), Unmade
         for occupancy in occupancies {
             limits.extend(audit.code.envelope(zone, it.element, *occupancy)?);
         }
-        let mut compare = |what: &str, own: Option<f64>, of: fn(&EnvelopeLimit) -> Option<f64>| {
+        let mut compare = |what: &str,
+                           unit: Quantity,
+                           own: Option<f64>,
+                           of: fn(&EnvelopeLimit) -> Option<f64>| {
             let stated = limits.iter().filter_map(|limit| Some((of(limit)?, limit)));
             let laxest = stated.max_by(|a, b| a.0.total_cmp(&b.0));
             let Some((own, (most, limit))) = own.zip(laxest) else { return false };
             tally.cite(&limit.source);
             tally.expect(own <= most * MARGIN, || {
-                let (name, area) = (audit.name(&construction), it.area_m2);
-                format!("{place} {name} ({area:.0} m2): {what} {own:.2}, limit {most:.2}")
+                let (name, area) =
+                    (audit.name(&construction), audit.quantity("m2", 0).with_unit(it.area_m2));
+                let [own, most] = [own, most].map(|it| unit.number(it));
+                format!("{place} {name} ({area}): {what} {own}, limit {most}")
             });
             true
         };
-        let is_rated = compare("U-factor in W/m2-K", it.u_factor, |limit| limit.u_factor);
-        if !(is_rated | compare("SHGC", it.shgc, |limit| limit.shgc)) {
+        let unit = audit.quantity("W/m2-K", 2);
+        let is_rated = compare(&format!("U-factor in {}", unit.unit), unit, it.u_factor, |limit| {
+            limit.u_factor
+        });
+        if !(is_rated | compare("SHGC", Quantity::plain(2), it.shgc, |limit| limit.shgc)) {
             tally.leave_out(format!(
                 "{place} {}, which has no rating or no limit",
                 audit.name(&construction)

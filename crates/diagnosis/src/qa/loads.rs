@@ -3,12 +3,14 @@
 use bem_building::contents::{Loads, Timetable};
 use bem_building::patterns::bare_type;
 use bem_results::Zone;
+use bem_results::units::System;
 use bem_standards::units::SQUARE_FOOT;
 use foldhash::HashMap;
 
 use super::building_type::letters;
 use super::{Audit, SCREEN, Tally, Unmade, extremes};
 use crate::models::name_of;
+use crate::quantity::Quantity;
 
 const PACKAGE: &str = "PNNL's Building Energy Standards Data";
 /// Of the allowance. Less is more likely a lost load than a good design. The space-by-space method
@@ -30,9 +32,16 @@ pub(super) fn densities(audit: &Audit, tally: &mut Tally) -> Result<(), Unmade> 
     };
     let (lighting, equipment) = (mean(|it| it.lighting_w_m2), mean(|it| it.equipment_w_m2));
     let people = mean(|it| it.m2_per_person.filter(|it| *it > 0.0).map(f64::recip));
+    let power = Quantity::new("Lighting", "W/m2", 1, audit.system);
+    let (floor, floor_m2) = match audit.system {
+        System::Si => ("100 m2", 100.0),
+        System::Ip => ("1000 ft2", 1000.0 * SQUARE_FOOT),
+    };
     tally.facts = format!(
-        "Lighting {lighting:.1} W/m2, equipment {equipment:.1} W/m2, {:.1} people per 100 m2.",
-        people * 100.0
+        "Lighting {}, equipment {}, {:.1} people per {floor}.",
+        power.with_unit(lighting),
+        power.with_unit(equipment),
+        people * floor_m2
     );
     tally.expect(people > 0.0, || "The building has no people.".into());
     let crowded = |zone: &&Zone| {
@@ -42,8 +51,10 @@ pub(super) fn densities(audit: &Audit, tally: &mut Tally) -> Result<(), Unmade> 
     for zone in counted().filter(crowded) {
         tally.expect(false, || {
             format!(
-                "{} has over {MAX_ZONE_LIGHTING_W_M2} W/m2 of lighting, or under {MIN_M2_PER_PERSON} m2 a person",
-                audit.name(&zone.name)
+                "{} has over {} of lighting, or under {} a person",
+                audit.name(&zone.name),
+                power.with_unit(MAX_ZONE_LIGHTING_W_M2),
+                audit.quantity("m2", 1).with_unit(MIN_M2_PER_PERSON)
             )
         });
     }
@@ -56,11 +67,12 @@ pub(super) fn densities(audit: &Audit, tally: &mut Tally) -> Result<(), Unmade> 
     let (least, most) = (low * LIGHTING_BAND[0], high * LIGHTING_BAND[1]);
     let whose = kind.map_or("any building type", |it| it.name);
     tally.limits(
-        format!("lighting {least:.1} to {most:.1} W/m2 (25 to 120 % of the allowance for {whose})"),
+        format!("lighting {} (25 to 120 % of the allowance for {whose})", power.range(least, most)),
         &allowed[0].source,
     );
     tally.expect((least..=most).contains(&lighting), || {
-        format!("Lighting is {lighting:.1} W/m2, where {} allows {high:.1}", audit.code.template)
+        let (lighting, high) = (power.with_unit(lighting), power.number(high));
+        format!("Lighting is {lighting}, where {} allows {high}", audit.code.template)
     });
 
     let kind = audit.building().map_err(|Unmade(why)| Unmade(format!("equipment, as {why}")))?;
@@ -83,12 +95,16 @@ pub(super) fn densities(audit: &Audit, tally: &mut Tally) -> Result<(), Unmade> 
     let [low, high] = extremes(typical).ok_or("the standards data has no equipment for it")?;
     let (least, most) = (low / 4.0, high * 4.0);
     tally.threshold += &format!(
-        "; equipment {least:.1} to {most:.1} W/m2 (a quarter to 4 times its main spaces')"
+        "; equipment {} (a quarter to 4 times its main spaces')",
+        power.range(least, most)
     );
     tally.cite(PACKAGE);
     tally.expect((least..=most).contains(&equipment), || {
         format!(
-            "Equipment is {equipment:.1} W/m2{whereabouts}, where its main spaces have {low:.1} to {high:.1}"
+            "Equipment is {}{whereabouts}, where its main spaces have {} to {}",
+            power.with_unit(equipment),
+            power.number(low),
+            power.number(high)
         )
     });
     Ok(())

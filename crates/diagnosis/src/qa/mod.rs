@@ -12,12 +12,14 @@ mod systems;
 
 use bem_document::{Document, Rejected, clipped, did_you_mean, reject};
 use bem_hvac::layout::Layout;
+use bem_results::units::System;
 use bem_results::{Sql, SqlError, Summary, Zone};
 use bem_standards::{ClimateZone, Code};
 use serde::Serialize;
 
 pub use self::building_type::BuildingType;
 use crate::Models;
+use crate::quantity::Quantity;
 
 /// The source of a limit that no standard gives.
 const SCREEN: &str = "a screening limit of bem-mcp";
@@ -31,6 +33,8 @@ pub struct Subject<'a> {
     /// Without it, the one that the model states.
     pub building_type: Option<&'static BuildingType>,
     pub climate_zone: Option<ClimateZone>,
+    /// Of the findings' words.
+    pub system: System,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -135,6 +139,7 @@ struct Audit<'a> {
     /// With where it was found.
     building: Option<(&'static BuildingType, &'static str)>,
     climate_zone: Option<ClimateZone>,
+    system: System,
     summary: Summary,
     zones: Vec<Zone>,
     layout: Layout<'a>,
@@ -142,7 +147,7 @@ struct Audit<'a> {
 
 impl<'a> Audit<'a> {
     fn new(subject: &Subject<'a>) -> Result<Self, Unmade> {
-        let &Subject { sql, model, osm, code, building_type, climate_zone } = subject;
+        let &Subject { sql, model, osm, code, building_type, climate_zone, system } = subject;
         let own = osm.unwrap_or(model);
         Ok(Self {
             sql,
@@ -151,6 +156,7 @@ impl<'a> Audit<'a> {
             code,
             building: building_type.map(|it| (it, "the call")).or_else(|| BuildingType::of(own)),
             climate_zone,
+            system,
             summary: Summary::read(sql)?,
             zones: Zone::read_all(sql)?,
             layout: Layout::new(model),
@@ -166,6 +172,10 @@ impl<'a> Audit<'a> {
 
     fn climate_zone(&self) -> Result<ClimateZone, Unmade> {
         self.climate_zone.ok_or("the climate zone is unknown: give climate_zone, such as 5A".into())
+    }
+
+    fn quantity(&self, si_unit: &'static str, decimals: usize) -> Quantity {
+        Quantity::new("", si_unit, decimals, self.system)
     }
 
     fn name(&self, engines: &str) -> String {

@@ -1,6 +1,7 @@
 //! Whether equipment is sized for the building, and then run as it was sized.
 
 use bem_building::patterns::Patterns;
+use bem_results::units::System;
 use bem_results::{SizedComponent, Sizing};
 
 use super::{Audit, SCREEN, Tally, Unmade};
@@ -16,8 +17,11 @@ const COOLERS: Patterns =
 const MIN_SUPPLY_DIFFERENCE_K: f64 = 4.0;
 
 pub(super) fn capacity(audit: &Audit, tally: &mut Tally) -> Result<(), Unmade> {
+    let (by_area, (_, [least, most])) = (audit.quantity("W/m2", 0), LOADS_W_M2[0]);
     let limits = format!(
-        "design loads up to 250 W/m2, and cooling from 5; stated sizes {MIN_SIZE_RATIO} to {MAX_SIZE_RATIO} times the engine's"
+        "design loads up to {}, and cooling from {}; stated sizes {MIN_SIZE_RATIO} to {MAX_SIZE_RATIO} times the engine's",
+        by_area.with_unit(most),
+        by_area.number(least)
     );
     tally.limits(limits, SCREEN);
     let (sizing, area) = (Sizing::read(audit.sql)?, audit.summary.conditioned_area_m2);
@@ -29,10 +33,10 @@ pub(super) fn capacity(audit: &Audit, tally: &mut Tally) -> Result<(), Unmade> {
         LOADS_W_M2.into_iter().zip([&sizing.cooling, &sizing.heating])
     {
         let load = zones.iter().fold(0.0, |sum, it| sum + it.design_w) / area;
-        facts.push(format!("{mode} {load:.0} W/m2"));
+        facts.push(format!("{mode} {}", by_area.with_unit(load)));
         let least = if COOLERS.objects(audit.model).next().is_some() { least } else { 0.0 };
         tally.expect((least..=most).contains(&load), || {
-            format!("The {mode} load is {load:.0} W/m2")
+            format!("The {mode} load is {}", by_area.with_unit(load))
         });
     }
     tally.facts = format!("The zones' sensible design loads add up to {}.", facts.join(" and "));
@@ -46,7 +50,7 @@ pub(super) fn capacity(audit: &Audit, tally: &mut Tally) -> Result<(), Unmade> {
             match size.needed {
                 Some(needed) => tally
                     .expect((least..=MAX_SIZE_RATIO).contains(&(size.stated / needed)), || {
-                        format!("{}: {size}", audit.name(&component.name))
+                        format!("{}: {}", audit.name(&component.name), size.words(audit.system))
                     }),
                 None => tally.leave_out("stated sizes for which the engine worked out none"),
             }
@@ -56,14 +60,16 @@ pub(super) fn capacity(audit: &Audit, tally: &mut Tally) -> Result<(), Unmade> {
 }
 
 pub(super) fn temperatures(audit: &Audit, tally: &mut Tally) -> Result<(), Unmade> {
+    let step = audit.quantity(if audit.system == System::Ip { "deltaC" } else { "K" }, 0);
+    let [drift, difference] = [MAX_DRIFT_K, MIN_SUPPLY_DIFFERENCE_K].map(|it| step.with_unit(it));
     let limits = format!(
-        "setpoints reach to within {MAX_DRIFT_K} K of the design temperature; design supply air is {MIN_SUPPLY_DIFFERENCE_K} K or more from the thermostat"
+        "setpoints reach to within {drift} of the design temperature; design supply air is {difference} or more from the thermostat"
     );
     tally.limits(limits, SCREEN);
     let air = audit.layout.air_loops.iter().filter_map(design::air_supply);
     for supply in air.chain(audit.layout.plant_loops.iter().filter_map(design::plant_supply)) {
         tally.expect(supply.shortfall_k() <= MAX_DRIFT_K, || {
-            format!("{} {supply}", audit.name(&name_of(supply.owner)))
+            format!("{} {}", audit.name(&name_of(supply.owner)), supply.words(audit.system))
         });
     }
     for (mode, sign) in [("Cooling", -1.0), ("Heating", 1.0)] {
@@ -83,8 +89,10 @@ pub(super) fn temperatures(audit: &Audit, tally: &mut Tally) -> Result<(), Unmad
                 supply.zip(row.number("Thermostat Setpoint Temperature at Peak Load"))
             {
                 tally.expect((supply - room) * sign >= MIN_SUPPLY_DIFFERENCE_K, || {
+                    let [supply, room] =
+                        [supply, room].map(|it| audit.quantity("C", 1).with_unit(it));
                     format!(
-                        "{} is sized with air at {supply:.1} C for a thermostat at {room:.1} C",
+                        "{} is sized with air at {supply} for a thermostat at {room}",
                         audit.name(&row.name)
                     )
                 });

@@ -64,10 +64,18 @@ pub(super) fn kinds(audit: &Audit, tally: &mut Tally) -> Result<(), Unmade> {
         if air.supply.components().iter().any(|it| it.role == Role::Humidifier) {
             tally.leave_out("the economizers of humidified systems, which may be exempt");
         } else if watts >= least_w && !is_all_outdoor_air {
-            tally.expect(outdoor_air.is_some_and(|(_, it)| it.economizer() != "NoEconomizer"), || {
-                let name = audit.name(&name_of(air.object));
-                format!("{name} cools {:.0} kW with no economizer, which zone {zone} has from {:.0} kW", watts / 1e3, least_w / 1e3)
-            });
+            tally.expect(
+                outdoor_air.is_some_and(|(_, it)| it.economizer() != "NoEconomizer"),
+                || {
+                    let name = audit.name(&name_of(air.object));
+                    let power = audit.quantity("W", 0);
+                    let [own, least] = [watts, least_w]
+                        .map(|it| format!("{} k{}", power.number(it / 1e3), power.unit));
+                    format!(
+                        "{name} cools {own} with no economizer, which zone {zone} has from {least}"
+                    )
+                },
+            );
         }
     }
     Ok(())

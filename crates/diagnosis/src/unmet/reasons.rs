@@ -3,6 +3,7 @@
 use bem_building::patterns::Patterns;
 use bem_document::{Document, Format, Object};
 use bem_hvac::layout::Role;
+use bem_results::units::System;
 use bem_results::{SizedComponent, ZoneUnmet};
 use serde_json::{Value, json};
 
@@ -165,7 +166,7 @@ fn undersized<'a>(miss: &Miss<'a, '_>) -> Option<Mend<'a>> {
             stated.find(|it| it.needed.is_some_and(|needed| it.stated < needed * MIN_SIZE_RATIO))
         {
             let call = miss.run.models.origin(object).and_then(ToolCall::autosize);
-            mend.detail = format!("{}: {size}.", miss.name(object));
+            mend.detail = format!("{}: {}.", miss.name(object), size.words(System::Si));
             mend.is_complete &= call.is_some();
             mend.calls.extend(call);
             mend.objects.push(miss.shown(object));
@@ -229,8 +230,10 @@ fn supply_setpoint<'a>(miss: &Miss<'a, '_>) -> Option<Mend<'a>> {
             [(it.position("hourly_value").or(it.position("value"))?, json!(supply.design_c))],
         )
     });
-    let mend =
-        Mend::whole(format!("{} {supply}.", miss.name(supply.owner)), call.into_iter().collect());
+    let mend = Mend::whole(
+        format!("{} {}.", miss.name(supply.owner), supply.words(System::Si)),
+        call.into_iter().collect(),
+    );
     Some(mend.about([miss.shown(supply.manager), miss.shown(supply.owner)]).about(schedule))
 }
 

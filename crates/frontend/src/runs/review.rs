@@ -6,6 +6,7 @@ use bem_diagnosis::{BuildingType, Check, Diagnosis, Finding, Models, Subject};
 use bem_document::{Document, Format};
 use bem_engines::SDK_VERSION;
 use bem_results::Sql;
+use bem_results::units::System;
 use bem_standards::{ClimateZone, Template};
 use bem_weather::{Criteria, Ddy, Sources};
 
@@ -18,6 +19,7 @@ use crate::weather::{SiteFiles, look_up_zone};
 pub struct Review {
     pub template: Template,
     pub checks: Vec<Check>,
+    pub system: System,
     /// Without these, what the model or its weather says.
     pub building_type: Option<&'static BuildingType>,
     pub climate_zone: Option<ClimateZone>,
@@ -28,6 +30,7 @@ impl Default for Review {
         Self {
             template: Template::CURRENT,
             checks: Check::ALL.into(),
+            system: System::Si,
             building_type: None,
             climate_zone: None,
         }
@@ -43,6 +46,7 @@ pub fn review(call: &Call, ended: &Ended, sql: &Sql, asked: &Review) -> Result<V
         model: &model,
         osm: osm.as_ref(),
         code: standards.code(asked.template),
+        system: asked.system,
         building_type: asked.building_type,
         climate_zone: asked.climate_zone.or_else(stated).or_else(of_weather),
     };

@@ -124,6 +124,7 @@ impl RunQaqcChecks {
         };
         let building_type = given(self.building_type.clone()).map(|it| BuildingType::parse(&it));
         Ok(Review {
+            system: bem_results::units::System::Si,
             template: Template::parse(
                 &given(Some(self.template.clone())).unwrap_or_else(usual_template),
             )?,

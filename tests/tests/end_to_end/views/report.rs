@@ -40,7 +40,10 @@ fn a_report_has_cost_generation_and_water_and_no_word_for_the_caller() {
     assert_eq!(blocks("Use hour by hour")[0]["chart"]["quantity"], "kWh in each hour");
     assert_eq!(blocks("Zones")[0]["table"]["rows"][0][0], "Room");
     assert_mentions(blocks("Schedules"), &["A weekday", "Lights"]);
-    assert_mentions(blocks("Quality checks"), &["the building type is unknown"]);
+    assert_mentions(blocks("Quality checks"), &["type is unknown", "Lighting 0.93 W/ft2"]);
+    for si in ["/m2", " m2", "m3/s", " GJ", " K "] {
+        assert!(!blocks("Quality checks").to_string().contains(si), "{si}");
+    }
     let tables = client.about("view_simulation_report", &solar);
     assert!(!view(&mut client, &tables).to_string().contains("~~$~~"));
     for stray in ["~~", "building_type", "epw_path", site.path("").to_str().unwrap()] {

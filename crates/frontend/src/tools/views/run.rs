@@ -152,7 +152,8 @@ impl Tool for GenerateResultsReport {
 
     async fn run(self, call: &Call) -> Result<Value> {
         let building_type = given(self.building_type).map(|it| BuildingType::parse(&it));
-        let asked = Review { building_type: building_type.transpose()?, ..Review::default() };
+        let (building_type, system) = (building_type.transpose()?, self.units.system());
+        let asked = Review { building_type, system, ..Review::default() };
         call.read_run(Some(self.run_id), move |ended, sql, call| {
             let caveat = bem_results::Simulated::read(sql)?.caveat();
             let concerns = ended.run.course.verdict.iter().flat_map(|verdict| &verdict.concerns);
@@ -165,7 +166,7 @@ impl Tool for GenerateResultsReport {
             let lacks_type = findings.iter().any(|it| it.message.contains("building_type"));
             let context = Context {
                 model: &ended.model(call)?,
-                system: self.units.system(),
+                system,
                 warnings: warnings.iter().map(|text| for_a_client(text)).collect(),
                 notes: notes.map(|text| for_a_client(text)).collect(),
                 checks: checks(findings),
