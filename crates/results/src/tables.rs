@@ -207,6 +207,8 @@ impl Sql {
                 return Ok(word.clone());
             }
             let word = look_up.query_row([index], |row| string(row, 0))?;
+            // The engine puts the model's currency here only in its pages.
+            let word = word.replace("~~$~~", "currency");
             known.insert(index, word.clone());
             Ok(word)
         };

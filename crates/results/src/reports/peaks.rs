@@ -131,7 +131,7 @@ fn peak(
     }))
 }
 
-/// The minutes of a time step, if the engine is one that needs [`end_of_hour`]. Older ones did not.
+/// The minutes of a time step, if the engine is one that is known to need [`end_of_hour`].
 fn misdated_step(sql: &Sql) -> Result<Option<f64>, SqlError> {
     let query = "SELECT EnergyPlusVersion FROM Simulations LIMIT 1";
     let versions = sql.all(query, "simulations", |row| string(row, 0))?;

@@ -57,6 +57,8 @@ pub fn unmatched_requests(outputs: &Path) -> Vec<String> {
         }
         let (key, rest) = line.split_once("* Key=")?.1.split_once(", VarName=")?;
         let name = rest.split(", Frequency=").next()?;
+        // The run's copy of the model quotes some keys.
+        let key = key.strip_prefix("\\Q").and_then(|it| it.split("\\E").next()).unwrap_or(key);
         Some(if key == "*" { name.into() } else { format!("{name} of {key}") })
     };
     let messages = start_of(&outputs.join("eplusout.err"));

@@ -127,9 +127,10 @@ fn the_engines_running_totals_keep_design_days_out_and_a_key_is_plain_text() {
     let more = "Output:Meter, Electricity:Facility, Annual; Output:Meter, Electricity:Facility, RunPeriod;
         Output:Meter:Cumulative, Electricity:Facility, Daily; Output:Meter:Cumulative, Electricity:Building, Daily;
         Lights, Desk (A+B, Room, Always, Watts/Area, , 0; Output:Variable, desk (a+b, Lights Electricity Rate;
-        Output:Variable, Supply|Air, System Node Temperature;";
+        Output:Variable, Supply|Air, System Node Temperature; Output:Variable, Hall (A), Zone Air Temperature;
+        UtilityCost:Tariff, Rate, ElectricityPurchased:Facility, kWh, , , , , , , , 10;";
     let text = box_with_design_day(more).replace("1, 1, , 12, 31", "12, 29, , 12, 31");
-    client.simulate(model(&site, "box.idf", text));
+    let run = client.simulate(model(&site, "box.idf", text));
     for meter in [ELECTRICITY, "Electricity:Building"] {
         let so_far = query(&mut client, meter, json!({ "frequency": "Daily" }));
         assert_eq!(values(&so_far), [24.0, 48.0, 72.0].map(|it| it * JOULES_AN_HOUR), "{meter}");
@@ -142,6 +143,11 @@ fn the_engines_running_totals_keep_design_days_out_and_a_key_is_plain_text() {
 
     assert_eq!(query(&mut client, "Lights Electricity Rate", json!({}))["key"], "DESK (A+B");
     assert_eq!(list(&query(&mut client, "System Node Temperature", json!({}))["series"]).len(), 2);
+    let lacking = client.about("list_output_variables", &run)["requested_but_not_reported"].take();
+    assert_eq!(lacking, json!(["ZONE AIR TEMPERATURE of Hall (A)"]));
+    let costs =
+        json!({ "report_name": "Economics Results Summary Report", "table_name": "Annual Cost" });
+    assert_eq!(client.ok("query_simulation_table", costs)["rows"][0]["units"], "currency");
 }
 
 #[test]
