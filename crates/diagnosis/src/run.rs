@@ -82,9 +82,9 @@ fn ending(run: &Run, error: &str, is_explained: bool) -> Option<Problem> {
             [
                 "template_expansion",
                 "The HVACTemplate objects could not be expanded.",
-                "A templated zone needs an HVACTemplate:Thermostat and its system, and a system needs zones and its plant.",
+                "Correct what the message names. Each template must begin on a line of its own.",
             ],
-            templates(run.models),
+            Mend::default().about(run.models.own_of("HVACTemplate:*").take(10)),
         ),
         _ if error.contains("lack of memory") => (
             [
@@ -128,16 +128,6 @@ fn ending(run: &Run, error: &str, is_explained: bool) -> Option<Problem> {
         ),
     };
     Some(told(run, words, error, mend))
-}
-
-fn templates(models: Models) -> Mend {
-    let has_thermostat = models.own_of("HVACTemplate:Thermostat").next().is_some();
-    let detail = if has_thermostat {
-        ""
-    } else {
-        "The model has no HVACTemplate:Thermostat, and ExpandObjects then writes nothing."
-    };
-    Mend::start(detail, vec![]).about(models.own_of("HVACTemplate:*").take(10))
 }
 
 fn no_energy(run: &Run, summary: &Summary) -> Option<Problem> {

@@ -179,6 +179,10 @@ fn a_failure_outside_the_engines_checks_is_explained() {
     let diagnosis = diagnosed(&mut client, model(&site, "box.osm", unreadable));
     assert_eq!(diagnosis["root_cause"], "translation_failed", "{diagnosis}");
 
+    let overlong = format!("{BOX}HVACTemplate:Thermostat, Usual, , 20, , 25, 1, 2;\n");
+    let diagnosis = diagnosed(&mut client, model(&site, "template.idf", overlong));
+    assert_mentions(&diagnosis["problems"][0]["message"], &["Too many fields"]);
+
     // The engine names the schedule and then crashes. Without its message, only the crash is known.
     let run = client.run(model(&site, "box.idf", box_with("Room, Lighting", "Room, Nothing")));
     assert_eq!(client.about("diagnose_run", &run)["root_cause"], "missing_schedule");
@@ -403,7 +407,7 @@ fn baseline_systems_raise_no_alarm() {
 fn boilers_that_share_a_load_are_judged_together() {
     let site = Site::embedded();
     let mut client = site.client();
-    // The plant needs about 6 kW.
+    // The plant needs 5.4 kW.
     for (watts, status) in [(3500, "pass"), (1000, "warning")] {
         let boilers = format!(
             "NaturalGas, Autosize, 0.85, , , Autosize, 0, 1.1, 1, Pump Out, => NaturalGas, {watts}, 0.85, , , Autosize, 0, 1.1, 1, Pump Out, Between; \

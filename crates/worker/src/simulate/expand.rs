@@ -2,7 +2,7 @@
 
 use std::fs::File;
 
-use bem_document::MAX_MODEL_BYTES;
+use bem_document::{MAX_MODEL_BYTES, clipped, text};
 use bem_engines::{ENERGYPLUS_IDD, EnergyPlus, SDK, Source};
 use bem_sandbox::Command;
 
@@ -34,6 +34,11 @@ pub(super) async fn templates(
     let code = task.supervise("ExpandObjects", child, |_, _| {}).await?;
     let expanded = read_output(&directory, "expanded.idf", MAX_MODEL_BYTES).filter(|_| code == 0);
     expanded.ok_or_else(|| {
-        Halt::Failed(format!("ExpandObjects could not expand the HVACTemplate objects (exit code {code}); get_run_logs has its messages."))
+        // What it cannot parse is told only here.
+        let complaints = read_output(&directory, "expandedidf.err", 1 << 20).unwrap_or_default();
+        let complaints = clipped(text(&complaints).trim(), 500);
+        let start =
+            format!("ExpandObjects could not expand the HVACTemplate objects (exit code {code}).");
+        Halt::Failed(format!("{start} {complaints}").trim_end().into())
     })
 }
