@@ -30,14 +30,15 @@ pub(crate) struct Index {
 pub(crate) struct Table(HashMap<u64, SmallVec<[ObjectId; 4]>>);
 
 impl Table {
-    /// Ignores the case of ASCII letters, as the engine does.
+    /// Ignores the case of ASCII letters, as the engine does. That also makes a few other bytes
+    /// alike, which only adds a candidate.
     fn key(&self, text: &str) -> u64 {
-        let (mut hasher, mut folded) = (self.0.hasher().build_hasher(), [0; 64]);
-        for chunk in text.as_bytes().chunks(folded.len()) {
-            let folded = &mut folded[..chunk.len()];
-            folded.copy_from_slice(chunk);
-            folded.make_ascii_lowercase();
-            hasher.write(folded);
+        const CASE: u8 = b'a' ^ b'A';
+        let mut hasher = self.0.hasher().build_hasher();
+        let (words, rest) = text.as_bytes().as_chunks();
+        let last = rest.iter().fold(0, |word, byte| word << 8 | u64::from(*byte));
+        for word in words.iter().map(|word| u64::from_ne_bytes(*word)).chain([last]) {
+            hasher.write_u64(word | u64::from_ne_bytes([CASE; 8]));
         }
         hasher.finish()
     }
@@ -56,17 +57,16 @@ impl Table {
     pub fn candidates(&self, text: &str) -> &[ObjectId] {
         self.0.get(&self.key(text)).map_or(&[], SmallVec::as_slice)
     }
-}
 
-impl Table {
-    fn add_ends(&mut self, object: Object) {
+    fn add_ends(&mut self, object: Object, positions: Range<usize>) {
         let Some(known) = object.object_type() else { return };
         let can_name = |at: &usize| {
             known.field_at(*at).is_some_and(|field| {
                 field.is_link() || known.name_at == Some(*at) && known.allows_namesakes()
             })
         };
-        let values = (0..linking_count(object, known)).filter(can_name).map(|at| object.value(at));
+        let positions = positions.start..positions.end.min(linking_count(object, known));
+        let values = positions.filter(can_name).map(|at| object.value(at));
         for value in values.filter(|value| !value.starts_with('{')) {
             let joints = value.bytes().enumerate().filter(|(_, byte)| JOINTS.contains(byte));
             for (at, _) in joints.take(MAX_JOINTS) {
@@ -85,7 +85,7 @@ fn linking_count(object: Object, known: &ObjectType) -> usize {
 
 impl Index {
     fn add(&mut self, object: Object, positions: Range<usize>) {
-        self.ends.get_mut().into_iter().for_each(|ends| ends.add_ends(object));
+        self.ends.get_mut().into_iter().for_each(|ends| ends.add_ends(object, positions.clone()));
         let Some(known) = object.object_type() else { return };
         for position in positions.start..positions.end.min(linking_count(object, known)) {
             let Some(field) = known.field_at(position) else { break };
@@ -118,7 +118,7 @@ impl Document {
     pub fn may_mention_in_part(&self, name: &str) -> impl Iterator<Item = Object<'_>> + use<'_> {
         let ends = self.index().ends.get_or_init(|| {
             let mut ends = Table::default();
-            self.objects().for_each(|object| ends.add_ends(object));
+            self.objects().for_each(|object| ends.add_ends(object, 0..usize::MAX));
             ends
         });
         ends.candidates(name).iter().filter_map(|id| self.get(*id))

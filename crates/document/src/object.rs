@@ -95,6 +95,13 @@ impl<'a> Object<'a> {
         value.unwrap_or_default()
     }
 
+    /// Whether the value at a position is this text, whatever its letter case.
+    pub fn holds(self, position: usize, text: &str) -> bool {
+        // Nearly always the case is the same too, and that is far quicker to see.
+        let value = self.value(position);
+        value == text || value.eq_ignore_ascii_case(text)
+    }
+
     pub fn value_count(self) -> usize {
         self.record().own.as_ref().map_or_else(|| self.spans().len(), Vec::len)
     }

@@ -30,7 +30,7 @@ impl Document {
             return self.get(ObjectId(handle.strip_prefix('#')?.parse().ok()?));
         }
         let mut found = self.candidates(self.index().names.candidates(handle));
-        found.find(|object| object.value(0).eq_ignore_ascii_case(handle))
+        found.find(|object| object.holds(0, handle))
     }
 
     /// Every link that holds this text, or has it as a word of its code, whatever it means there.
@@ -42,9 +42,7 @@ impl Document {
                     let line = object.value(*position);
                     identifiers(&line).any(|word| line[word].eq_ignore_ascii_case(text))
                 }
-                Some(field) => {
-                    field.is_link() && object.value(*position).eq_ignore_ascii_case(text)
-                }
+                Some(field) => field.is_link() && object.holds(*position, text),
                 None => false,
             };
             let positions = (0..object.value_count()).filter(holds);

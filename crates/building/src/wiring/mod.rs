@@ -45,7 +45,8 @@ impl Port {
     /// Its connection, and which end of that it is.
     fn end(self, model: &Document) -> Option<(Object<'_>, usize)> {
         let connection = model.object(self.id).target_at(self.position)?;
-        let is_here = |end: &usize| connection.target_at(*end).is_some_and(|it| it.id == self.id);
+        let handle = model.object(self.id).handle();
+        let is_here = |end: &usize| connection.holds(*end, &handle);
         Some((connection, [SOURCE, TARGET].into_iter().find(is_here)?))
     }
 
@@ -66,7 +67,7 @@ fn end_of(connection: Object, end: usize) -> Option<Port> {
     let (object, handle) = (connection.target_at(end)?, connection.handle());
     let mut positions =
         connection.value(end + 1).parse().into_iter().chain(0..object.value_count());
-    let position = positions.find(|at| object.value(*at).eq_ignore_ascii_case(&handle))?;
+    let position = positions.find(|at| object.holds(*at, &handle))?;
     Some(Port { id: object.id, position })
 }
 

@@ -3,7 +3,7 @@
 use bem_document::{Document, Object};
 use foldhash::HashSet;
 
-use super::{Port, ports};
+use super::{NODE_INLET, NODE_OUTLET, Port, ports};
 use crate::patterns::{Patterns, bare_type, repeats};
 
 const LOOPS: Patterns = Patterns("AirLoopHVAC PlantLoop");
@@ -59,7 +59,9 @@ pub fn trunk(manifold: Object) -> Option<Port> {
 /// Where a path that has come to this port goes on. It ends at a loop and at a zone.
 fn onward(model: &Document, arrival: Port) -> Vec<Port> {
     let object = model.object(arrival.id);
-    if LOOPS.has(object) || object.is("OS:PortList") {
+    if object.is("OS:Node") {
+        vec![Port { position: NODE_INLET + NODE_OUTLET - arrival.position, ..arrival }]
+    } else if LOOPS.has(object) || object.is("OS:PortList") {
         Vec::new()
     } else if MANIFOLDS.has(object) && repeats(object, arrival.position) {
         trunk(object).into_iter().collect()
