@@ -14,7 +14,9 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 pub use client::Client;
-pub use programs::{Process, build_folder, engines, example, fingerprint, program, python_with, with_sdk};
+pub use programs::{
+    Process, build_folder, engines, example, fingerprint, program, python_with, with_sdk,
+};
 pub use server::{Server, web};
 pub use site::{Finished, Site, signal};
 

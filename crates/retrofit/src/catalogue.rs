@@ -4,9 +4,10 @@ use std::sync::LazyLock;
 
 use bem_document::same_letters;
 
-use crate::{hvac, tariffs};
-use crate::{Entry, costs};
-use crate::{cleanup, envelope, ideal_air, loads, photovoltaics, schedules, thermostats};
+use crate::{
+    Entry, cleanup, costs, envelope, hvac, ideal_air, loads, photovoltaics, schedules, tariffs,
+    thermostats,
+};
 
 pub static CATALOGUE: LazyLock<Vec<Entry>> = LazyLock::new(|| {
     vec![

@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use bem_document::Version;
-use bem_engines::{CHARTS, DEFAULT_ENERGYPLUS, ENERGYPLUS_WHEELS, Package, SCHEMAS, SDK, STANDARDS};
+use bem_engines::{
+    CHARTS, DEFAULT_ENERGYPLUS, ENERGYPLUS_WHEELS, Package, SCHEMAS, SDK, STANDARDS,
+};
 use bem_worker::unblock;
 use futures_util::future::join_all;
 use indicatif::MultiProgress;
