@@ -11,12 +11,12 @@ use crate::equipment::rounded;
 use crate::fields;
 use crate::topology::{Builder, PlantLoop, Unit};
 
-/// A valve opens over this range, and is half open at the thermostat's setpoint. A narrower one
-/// makes it hunt. A wider one heats and cools rooms that need neither.
-const THROTTLING_K: f64 = 1.0;
+/// A valve opens over a range, and is half open at the thermostat's setpoint. A narrow range makes
+/// it hunt, so it is as wide as this, where the setpoints leave room.
+const THROTTLING_K: [f64; 2] = [1.0, 2.0];
 /// The engine stops if the heating and cooling valves could both be open.
 const MARGIN_K: f64 = 0.1;
-const LEAST_GAP_K: f64 = THROTTLING_K + MARGIN_K;
+const LEAST_GAP_K: f64 = THROTTLING_K[0] + MARGIN_K;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Face {
@@ -130,19 +130,21 @@ pub fn unit(
     [hot, chilled]: [&PlantLoop; 2],
 ) -> Result<ObjectId, Rejected> {
     let [low, high] = setpoints(b, zone)?;
+    let room_k = zone.served.cooling_c - zone.served.heating_c - MARGIN_K;
+    let range_k = rounded(room_k, 2).clamp(THROTTLING_K[0], THROTTLING_K[1]);
     // Not a fraction of the load: the engine would then size the fan coil's water for that too.
     let heating = fields! {
         heating_design_capacity_method: "HeatingDesignCapacity",
         heating_design_capacity_per_floor_area: 0.0,
         fraction_of_autosized_heating_design_capacity: 1.0,
-        heating_control_throttling_range: THROTTLING_K,
+        heating_control_throttling_range: range_k,
         heating_control_temperature_schedule_name: low,
     };
     let cooling = fields! {
         cooling_design_capacity_method: "CoolingDesignCapacity",
         cooling_design_capacity_per_floor_area: 0.0,
         fraction_of_autosized_cooling_design_capacity: 1.0,
-        cooling_control_throttling_range: THROTTLING_K,
+        cooling_control_throttling_range: range_k,
         cooling_control_temperature_schedule_name: high,
         condensation_control_type: "VariableOff",
     };
