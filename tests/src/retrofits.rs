@@ -20,11 +20,11 @@ pub fn catalogue(client: &mut Client) -> Vec<String> {
 /// Gives the current model the schedules and the window that [`arguments`] names.
 pub fn prepare(client: &mut Client, is_osm: bool) {
     let days = [
-        ("Trial Heating", [10.0, 15.0]),
-        ("Trial Cooling", [30.0, 28.0]),
-        ("Trial Hours", [0.0, 1.0]),
+        ("Trial Heating", [10.0, 15.0, 21.0]),
+        ("Trial Cooling", [30.0, 28.0, 24.0]),
+        ("Trial Hours", [0.0, 1.0, 1.0]),
     ];
-    for (name, [night, day]) in days {
+    for (name, [night, day, design]) in days {
         if is_osm {
             let kind = if day == 1.0 { "Fractional" } else { "Temperature" };
             let profile = json!({ "08:00": night, "18:00": day, "24:00": night });
@@ -35,7 +35,11 @@ pub fn prepare(client: &mut Client, is_osm: bool) {
         } else {
             let data = json!([
                 "Through: 12/31",
-                "For: AllDays",
+                // The engine cannot size the prototypes' coils for rooms at 15 and 28 C.
+                "For: SummerDesignDay WinterDesignDay",
+                "Until: 24:00",
+                design,
+                "For: AllOtherDays",
                 "Until: 8:00",
                 night,
                 "Until: 18:00",

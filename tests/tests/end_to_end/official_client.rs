@@ -33,7 +33,7 @@ fn drive(site: &Site, mode: &str, server: [&str; 2]) {
     assert_eq!(seen["dimmed"]["totals"]["Electricity"], LIGHTING_GJ / 2.0);
     assert_eq!(
         [&seen["model"]["model"], &seen["templates"]],
-        [&seen["edited"]["model"], &json!(4)]
+        [&seen["edited"]["model"], &json!(5)]
     );
     assert_mentions(&seen["refusal"]["error"], &["Unknown run_id"]);
 }
