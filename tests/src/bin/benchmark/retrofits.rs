@@ -1,5 +1,6 @@
 //! Every built-in measure on an office of 50 zones, beside the SDK's time to load and save it. That
-//! is less than the SDK takes for any measure, which must start, and make its change too.
+//! is less than the SDK takes for any measure, which must make its change too. Only for ideal air,
+//! where that is much of the work, is the change timed as well.
 
 use bem_tests::retrofits::{arguments, catalogue, prepare, some_zone};
 use bem_tests::{Site, with_sdk};
@@ -39,8 +40,15 @@ pub fn measure(report: &mut Report) {
     })[0];
     report.figure("Load and save 50 zones on the SDK", milliseconds(bare));
 
+    let removal = medians(|| {
+        let printed = with_sdk(&site, "bare_ideal_air.py", &["office.osm".as_ref()]);
+        vec![printed.lines().last().unwrap().parse().unwrap()]
+    })[0];
+    report.figure("Replace its loops with ideal air on the SDK", milliseconds(removal));
+
     let zone = some_zone(&mut client);
     for name in catalogue(&mut client) {
+        let bare = if name == "enable_ideal_air_loads" { bare + removal } else { bare };
         let mut is_applied = false;
         let round = |_| {
             let given = json!({ "measure_dir": name, "arguments": arguments(&name, &zone) });
@@ -57,8 +65,7 @@ pub fn measure(report: &mut Report) {
             seconds
         };
         let ours = median((0..ROUNDS).map(round));
-        let what =
-            format!("  {name}{}", if is_applied { "" } else { ", which applies to nothing" });
+        let what = format!("  {name}{}", if is_applied { "" } else { " (no change)" });
         report.target(
             &what,
             format!("{}: {:.0}×", milliseconds(ours), bare / ours),
