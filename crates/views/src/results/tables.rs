@@ -88,25 +88,20 @@ fn shared_unit<'a>(rows: &[&'a Row], column: usize, unit: fn(&Cell) -> &str) -> 
     cells().filter(|cell| cell.si().is_some()).all(|cell| unit(cell) == first).then_some(first)
 }
 
-/// The engine puts the model's currency in place of this mark only in its other files.
-fn with_currency(text: &str) -> String {
-    text.replace("~~$~~", "currency")
-}
-
 fn as_written(table: &bem_results::Table) -> Table {
     let (rows, columns) = (table.rows.iter().collect::<Vec<_>>(), table.columns());
     let units: Vec<_> =
         (0..columns.len()).map(|at| shared_unit(&rows, at, |cell| &cell.units)).collect();
     let bracketed = |text: &str, unit: &str| match unit {
-        "" => with_currency(text),
-        unit => with_currency(&format!("{text} [{unit}]")),
+        "" => text.to_owned(),
+        unit => format!("{text} [{unit}]"),
     };
     let line = |row: &&Row| {
         let cells = row.cells.iter().zip(&units).map(|(cell, shared)| match shared {
             None if !cell.value.is_empty() => bracketed(&cell.value, &cell.units),
             _ => cell.value.clone(),
         });
-        [with_currency(&row.name)].into_iter().chain(cells).collect()
+        [row.name.clone()].into_iter().chain(cells).collect()
     };
     let titles =
         columns.iter().zip(&units).map(|(title, unit)| bracketed(title, unit.unwrap_or("")));
