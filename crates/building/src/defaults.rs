@@ -28,6 +28,12 @@ pub fn space_type(space: Object<'_>) -> Option<Object<'_>> {
     space.target("space_type_name").or_else(inherited)
 }
 
+/// The outdoor air that a space asks for: its own requirement, or else its type's.
+pub fn outdoor_air_of(space: Object<'_>) -> Option<Object<'_>> {
+    const FIELD: &str = "design_specification_outdoor_air_object_name";
+    space.target(FIELD).or_else(|| space_type(space)?.target(FIELD))
+}
+
 pub fn is_plenum(space: Object) -> bool {
     space.target("thermal_zone_name").is_some_and(is_plenum_zone)
 }

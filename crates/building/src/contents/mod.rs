@@ -26,7 +26,7 @@ pub use self::layers::{Thermal, is_glazing, layers, resistance, thermal};
 pub(crate) use self::loads::needless_stand_ins;
 pub use self::loads::{
     Amount, Leakage, LoadKind, Loads, Room, Totals, add_infiltration, add_load, definition,
-    loads_not_reached, place_of, totals,
+    loads_not_reached, place_of,
 };
 pub(crate) use self::schedules::has_stale_design_days;
 pub use self::schedules::{
@@ -41,7 +41,9 @@ pub use self::sets::{
 pub use self::thermostats::{
     check_thermostats_of, occupiable_zones, set_ideal_air, set_thermostats, setpoint_schedule,
 };
-pub use crate::defaults::{schedule as schedule_of, space_type, without_construction};
+pub use crate::defaults::{
+    outdoor_air_of, schedule as schedule_of, space_type, without_construction,
+};
 use crate::patterns::Patterns;
 
 /// Types that a caller thinks of as one kind of thing.

@@ -1,8 +1,6 @@
 //! What a system serves, and how its zones are sized.
 
-use std::cell::OnceCell;
-
-use bem_building::contents::{Loads, Room, Timetable, Totals, model_year, space_type};
+use bem_building::contents::{Loads, Room, Timetable, Totals, model_year, outdoor_air_of};
 use bem_building::patterns::says;
 use bem_document::{Document, Object, ObjectId, Rejected, reject};
 use foldhash::HashMap;
@@ -36,14 +34,10 @@ pub struct Served {
 impl Served {
     /// One for each of an OSM's zones.
     pub fn zones(model: &Document, zones: &[ObjectId]) -> Vec<Self> {
-        let (rooms, volumes) = (Loads::new(model).rooms(), OnceCell::new());
-        let volume = |space: Object| {
-            let all = volumes.get_or_init(|| {
-                let spaces = bem_building::spaces(model).into_iter();
-                spaces.map(|it| (it.object.id, it.size().volume_m3)).collect::<HashMap<_, _>>()
-            });
-            all[&space.id].unwrap_or(0.0)
-        };
+        let spaces = bem_building::spaces(model);
+        let rooms = Loads::new(model).rooms_of(&spaces);
+        let volumes: HashMap<_, _> =
+            spaces.iter().map(|it| (it.object.id, it.size().volume_m3.unwrap_or(0.0))).collect();
         let mut by_zone = HashMap::<_, Vec<&Room>>::default();
         for room in &rooms {
             let zone = room.object.target("thermal_zone_name").map(|zone| zone.id);
@@ -64,7 +58,8 @@ impl Served {
             Self {
                 floor_area_m2: sum(&|room| room.floor_area_m2) * multiplier,
                 people,
-                outdoor_air_m3s: sum(&|room| outdoor_air(room, &volume)) * multiplier,
+                outdoor_air_m3s: sum(&|room| outdoor_air(room, volumes[&room.object.id]))
+                    * multiplier,
                 // A setpoint that only stands for "never" is no ground for a design.
                 heating_c: setpoint(zone, "heating").map_or(heating_c, |it| it[1].max(10.0)),
                 cooling_c: setpoint(zone, "cooling").map_or(cooling_c, |it| it[0].min(30.0)),
@@ -107,17 +102,15 @@ fn people_in(room: &Room) -> f64 {
     Totals::of(room.loads.iter().copied()).people
 }
 
-fn outdoor_air(room: &Room, volume: &dyn Fn(Object) -> f64) -> f64 {
-    const FIELD: &str = "design_specification_outdoor_air_object_name";
-    let inherited = || space_type(room.object)?.target(FIELD);
-    let Some(asked) = room.object.target(FIELD).or_else(inherited) else { return 0.0 };
+fn outdoor_air(room: &Room, volume_m3: f64) -> f64 {
+    let Some(asked) = outdoor_air_of(room.object) else { return 0.0 };
     let rate = |field| asked.number(field).unwrap_or(0.0);
     let changes = rate("outdoor_air_flow_air_changes_per_hour");
     let parts = [
         rate("outdoor_air_flow_per_person") * people_in(room),
         rate("outdoor_air_flow_per_floor_area") * room.floor_area_m2,
         rate("outdoor_air_flow_rate"),
-        if changes > 0.0 { changes * volume(room.object) / 3600.0 } else { 0.0 },
+        if changes > 0.0 { changes * volume_m3 / 3600.0 } else { 0.0 },
     ];
     match says(asked, "outdoor_air_method", "Maximum") {
         true => parts.into_iter().fold(0.0, f64::max),

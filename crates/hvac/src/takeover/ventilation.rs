@@ -3,7 +3,7 @@
 //! A new system brings what the zone's spaces ask for. An old one may have brought more, by a flow
 //! typed into it, and then the spaces are made to ask for that.
 
-use bem_building::contents::{Timetable, space_type};
+use bem_building::contents::{Timetable, outdoor_air_of};
 use bem_building::patterns::{Patterns, says};
 use bem_document::{Document, Object, ObjectId, Rejected, number};
 use foldhash::HashMap;
@@ -272,8 +272,7 @@ impl Ventilation {
 /// Gives a space a requirement of its own, as others may share the one that it has.
 fn raise(b: &mut Builder, space: ObjectId, [asked, got]: [f64; 2]) -> Result<(), Rejected> {
     const PER_AREA: &str = "outdoor_air_flow_per_floor_area";
-    let object = b.object(space);
-    let old = object.target(REQUIREMENT).or_else(|| space_type(object)?.target(REQUIREMENT));
+    let old = outdoor_air_of(b.object(space));
     let per_area = old.and_then(|old| old.number(PER_AREA)).unwrap_or(0.0);
     let per_area = match old.is_some_and(|old| says(old, "outdoor_air_method", "Maximum")) {
         true => per_area.max(got),

@@ -1,6 +1,6 @@
 //! How an air loop takes in outdoor air.
 
-use bem_building::contents::space_type;
+use bem_building::contents::outdoor_air_of;
 use bem_building::patterns::says;
 use bem_document::{Document, Object, ObjectId, Rejected};
 use bem_hvac::equipment::{Served, recover_energy};
@@ -219,10 +219,8 @@ impl Retrofit for AddDemandControlledVentilation {
 }
 
 fn asks_by_the_person(zone: Object) -> bool {
-    const FIELD: &str = "design_specification_outdoor_air_object_name";
     zone.pointed_at_by("OS:Space", "thermal_zone_name").into_iter().any(|space| {
-        let asked = space.target(FIELD).or_else(|| space_type(space)?.target(FIELD));
-        asked.and_then(|it| it.number("outdoor_air_flow_per_person")) > Some(0.0)
+        outdoor_air_of(space).and_then(|it| it.number("outdoor_air_flow_per_person")) > Some(0.0)
     })
 }
 

@@ -9,7 +9,7 @@ use serde_json::{Value as Json, json};
 pub use self::stand_ins::loads_not_reached;
 pub(crate) use self::stand_ins::needless_stand_ins;
 pub(super) use self::stand_ins::withdraw_stand_ins;
-pub use self::totals::{Loads, Room, Totals, totals};
+pub use self::totals::{Loads, Room, Totals};
 use super::name_after;
 use super::schedules::{ScheduleKind, check_use, refresh_design_days};
 use crate::edit::{add, handle, set};

@@ -224,8 +224,3 @@ impl Totals {
         }))
     }
 }
-
-/// Of the whole building, with multipliers.
-pub fn totals(model: &Document) -> Totals {
-    Totals::of_rooms(&Loads::new(model).rooms())
-}
