@@ -29,7 +29,8 @@ pub enum Group {
     Server,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// In the order in which a group's tools are listed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Effect {
     Reads,
     /// Makes something new, each time it is called.

@@ -2,113 +2,34 @@
 
 use std::sync::LazyLock;
 
-use crate::{Entry, building, contents, hvac, objects};
+use crate::Entry;
+
+pub(crate) struct Registered(pub fn() -> Entry);
+
+inventory::collect!(Registered);
+
+/// Puts an [`Edit`](crate::Edit) in the catalogue.
+macro_rules! register_edit {
+    ($edit:ty) => {
+        inventory::submit!($crate::catalogue::Registered($crate::Entry::edit::<$edit>));
+    };
+}
+
+/// Puts a [`Query`](crate::Query) in the catalogue.
+macro_rules! register_query {
+    ($query:ty) => {
+        inventory::submit!($crate::catalogue::Registered($crate::Entry::query::<$query>));
+    };
+}
+
+pub(crate) use {register_edit, register_query};
 
 pub static CATALOGUE: LazyLock<Vec<Entry>> = LazyLock::new(|| {
-    let own = [
-        Entry::query::<objects::list::ListObjects>(),
-        Entry::query::<objects::list::ListModelObjects>(),
-        Entry::query::<objects::list::SearchObjects>(),
-        Entry::query::<objects::properties::GetObjectFields>(),
-        Entry::edit::<objects::add::AddObject>(),
-        Entry::edit::<objects::add::BatchAddObjects>(),
-        Entry::edit::<objects::add::DuplicateObject>(),
-        Entry::edit::<objects::update::UpdateObject>(),
-        Entry::edit::<objects::properties::SetObjectProperty>(),
-        Entry::edit::<objects::bulk::UpdateObjects>(),
-        Entry::edit::<objects::update::RenameObject>(),
-        Entry::edit::<objects::remove::RemoveObject>(),
-        Entry::edit::<objects::remove::RemoveObjects>(),
-        Entry::edit::<objects::remove::DeleteObject>(),
-        Entry::query::<building::overview::GetBuildingInfo>(),
-        Entry::query::<building::overview::GetModelSummary>(),
-        Entry::query::<building::spaces::ListSpaces>(),
-        Entry::query::<building::spaces::GetSpaceDetails>(),
-        Entry::query::<building::zones::ListThermalZones>(),
-        Entry::query::<building::zones::GetThermalZoneDetails>(),
-        Entry::edit::<building::spaces::CreateSpace>(),
-        Entry::edit::<building::zones::CreateThermalZone>(),
-        Entry::query::<building::surfaces::ListSurfaces>(),
-        Entry::query::<building::surfaces::GetSurfaceDetails>(),
-        Entry::query::<building::surfaces::ListSubsurfaces>(),
-        Entry::edit::<building::spaces::CreateSpaceFromFloorPrint>(),
-        Entry::edit::<building::drawing::CreateSurface>(),
-        Entry::edit::<building::drawing::CreateSubsurface>(),
-        Entry::edit::<building::drawing::SetWindowToWallRatio>(),
-        Entry::edit::<building::boundaries::MatchSurfaces>(),
-        Entry::edit::<building::boundaries::SetSurfaceBoundaryConditions>(),
-        Entry::query::<contents::materials::ListMaterials>(),
-        Entry::query::<contents::constructions::GetConstructionDetails>(),
-        Entry::edit::<contents::materials::CreateStandardOpaqueMaterial>(),
-        Entry::edit::<contents::constructions::CreateConstruction>(),
-        Entry::edit::<contents::constructions::CreateWindowConstruction>(),
-        Entry::edit::<contents::constructions::AddLayerToConstruction>(),
-        Entry::edit::<contents::constructions::AssignConstructionToSurface>(),
-        Entry::edit::<contents::sets::CreateConstructionSet>(),
-        Entry::query::<contents::schedule_details::GetScheduleDetails>(),
-        Entry::edit::<contents::schedules::CreateScheduleRuleset>(),
-        Entry::edit::<contents::schedules::AddScheduleRule>(),
-        Entry::edit::<contents::schedules::SetScheduleProfile>(),
-        Entry::edit::<contents::sets::CreateScheduleSet>(),
-        Entry::query::<contents::load_details::ListSpaceLoads>(),
-        Entry::query::<contents::load_details::GetLoadDetails>(),
-        Entry::query::<contents::load_details::GetSpaceTypeDetails>(),
-        Entry::edit::<contents::sets::CreateSpaceType>(),
-        Entry::edit::<contents::loads::CreatePeopleDefinition>(),
-        Entry::edit::<contents::loads::CreateLightsDefinition>(),
-        Entry::edit::<contents::loads::CreateElectricEquipment>(),
-        Entry::edit::<contents::loads::CreateGasEquipment>(),
-        Entry::edit::<contents::loads::CreateInfiltration>(),
-        Entry::edit::<contents::thermostats::SetZoneThermostat>(),
-        Entry::edit::<contents::thermostats::SetIdealAirLoads>(),
-        Entry::edit::<building::design_day::AddDesignDay>(),
-        Entry::query::<building::simulation_settings::GetSimulationControl>(),
-        Entry::edit::<building::simulation_settings::SetSimulationControl>(),
-        Entry::query::<building::simulation_settings::GetRunPeriod>(),
-        Entry::edit::<building::simulation_settings::SetRunPeriod>(),
-        Entry::edit::<building::simulation_settings::AddOutputVariable>(),
-        Entry::edit::<building::simulation_settings::AddOutputMeter>(),
-        Entry::edit::<hvac::baseline::AddBaselineSystem>(),
-        Entry::query::<hvac::query::ListAirLoops>(),
-        Entry::query::<hvac::query::GetAirLoopDetails>(),
-        Entry::query::<hvac::query::ListPlantLoops>(),
-        Entry::query::<hvac::query::GetPlantLoopDetails>(),
-        Entry::query::<hvac::zone_query::ListZoneHvacEquipment>(),
-        Entry::query::<hvac::zone_query::GetZoneHvacDetails>(),
-        Entry::query::<hvac::properties::GetComponentProperties>(),
-        Entry::edit::<hvac::properties::SetComponentProperties>(),
-        Entry::query::<hvac::properties::GetSetpointManagerProperties>(),
-        Entry::edit::<hvac::properties::SetSetpointManagerProperties>(),
-        Entry::edit::<hvac::properties::SetEconomizerProperties>(),
-        Entry::edit::<hvac::properties::SetSizingProperties>(),
-        Entry::query::<hvac::properties::GetSizingSystemProperties>(),
-        Entry::edit::<hvac::properties::SetSizingSystemProperties>(),
-        Entry::query::<hvac::properties::GetSizingZoneProperties>(),
-        Entry::edit::<hvac::properties::SetSizingZoneProperties>(),
-        Entry::edit::<hvac::decoupled::AddDoasSystem>(),
-        Entry::edit::<hvac::decoupled::AddVrfSystem>(),
-        Entry::edit::<hvac::decoupled::AddRadiantSystem>(),
-        Entry::edit::<hvac::terminals::ReplaceAirTerminals>(),
-        Entry::edit::<hvac::terminals::ReplaceZoneTerminal>(),
-        Entry::edit::<hvac::air_edits::AddAirLoop>(),
-        Entry::edit::<hvac::air_edits::AddZonesToAirLoop>(),
-        Entry::edit::<hvac::air_edits::AddAirLoopSupplyComponent>(),
-        Entry::edit::<hvac::air_edits::RemoveAirLoopSupplyComponent>(),
-        Entry::edit::<hvac::air_edits::ReplaceAirLoopSupplyComponent>(),
-        Entry::edit::<hvac::air_edits::AddSetpointManager>(),
-        Entry::edit::<hvac::air_edits::RemoveSetpointManager>(),
-        Entry::edit::<hvac::plant_edits::CreatePlantLoop>(),
-        Entry::edit::<hvac::plant_edits::AddSupplyEquipment>(),
-        Entry::edit::<hvac::plant_edits::RemoveSupplyEquipment>(),
-        Entry::edit::<hvac::plant_edits::AddDemandComponent>(),
-        Entry::edit::<hvac::plant_edits::RemoveDemandComponent>(),
-        Entry::edit::<hvac::zone_edits::AddZoneEquipment>(),
-        Entry::edit::<hvac::zone_edits::RemoveZoneEquipment>(),
-        Entry::edit::<hvac::zone_edits::RemoveAllZoneEquipment>(),
-        Entry::edit::<hvac::zone_edits::SetZoneEquipmentPriority>(),
-        Entry::edit::<hvac::zone_edits::RemoveHvacSystem>(),
-    ];
-    own.into_iter().chain(bem_retrofit::CATALOGUE.iter().map(Entry::retrofit)).collect()
+    let own = inventory::iter::<Registered>().map(|Registered(entry)| entry());
+    let mut all: Vec<_> = own.chain(bem_retrofit::CATALOGUE.iter().map(Entry::retrofit)).collect();
+    // They come in the linker's order.
+    all.sort_by_key(|entry| entry.name);
+    all
 });
 
 /// A retrofit's name may be spelt as a measure's, such as `InsulateRoofs`.

@@ -49,8 +49,8 @@ pub trait Query: DeserializeOwned + JsonSchema {
 type Arguments = Map<String, Value>;
 
 enum Work {
-    Query(fn(Arguments, &Document) -> Result<Value>),
-    Edit(fn(Arguments, &mut Document, Tables) -> Changed),
+    Query(fn() -> Signature, fn(Arguments, &Document) -> Result<Value>),
+    Edit(fn() -> Signature, fn(Arguments, &mut Document, Tables) -> Changed),
     Retrofit(&'static bem_retrofit::Entry),
 }
 
@@ -59,40 +59,31 @@ pub struct Entry {
     pub name: &'static str,
     pub group: Group,
     pub effect: Effect,
-    describe: fn(&str) -> Signature,
     signature: OnceLock<Signature>,
     work: Work,
 }
 
 impl Entry {
     pub(crate) fn edit<T: Edit>() -> Self {
-        let work =
-            Work::Edit(|given, model, standards| parsed::<T>(given)?.apply(model, standards));
-        Self::new(T::NAME, T::GROUP, T::EFFECT, |_| Signature::of::<T>(), work)
+        let work = Work::Edit(Signature::of::<T>, |given, model, standards| {
+            parsed::<T>(given)?.apply(model, standards)
+        });
+        Self::new(T::NAME, T::GROUP, T::EFFECT, work)
     }
 
     pub(crate) fn query<T: Query>() -> Self {
-        let work = Work::Query(|given, model| parsed::<T>(given)?.read(model));
-        Self::new(T::NAME, T::GROUP, Effect::Reads, |_| Signature::of::<T>(), work)
+        let work = Work::Query(Signature::of::<T>, |given, model| parsed::<T>(given)?.read(model));
+        Self::new(T::NAME, T::GROUP, Effect::Reads, work)
     }
 
     pub(crate) fn retrofit(own: &'static bem_retrofit::Entry) -> Self {
         let effect =
             if own.category == Category::Cleanup { Effect::Destroys } else { Effect::Adds };
-        let describe = |name: &str| {
-            bem_retrofit::find(name).expect("it came from that catalogue").signature().clone()
-        };
-        Self::new(own.name, Group::Retrofits, effect, describe, Work::Retrofit(own))
+        Self::new(own.name, Group::Retrofits, effect, Work::Retrofit(own))
     }
 
-    fn new(
-        name: &'static str,
-        group: Group,
-        effect: Effect,
-        describe: fn(&str) -> Signature,
-        work: Work,
-    ) -> Self {
-        Self { name, group, effect, describe, signature: OnceLock::new(), work }
+    fn new(name: &'static str, group: Group, effect: Effect, work: Work) -> Self {
+        Self { name, group, effect, signature: OnceLock::new(), work }
     }
 
     /// Most retrofits are no tools of their own, and are applied as measures.
@@ -102,7 +93,10 @@ impl Entry {
 
     /// Made anew, for a caller that keeps its own.
     pub fn describe(&self) -> Signature {
-        (self.describe)(self.name)
+        match self.work {
+            Work::Query(describe, _) | Work::Edit(describe, _) => describe(),
+            Work::Retrofit(own) => own.signature().clone(),
+        }
     }
 
     pub fn signature(&self) -> &Signature {
@@ -127,8 +121,8 @@ impl Entry {
     /// The edit alone, for a caller that has checked the arguments and opened a transaction.
     pub fn change(&self, model: &mut Document, arguments: Arguments, standards: Tables) -> Changed {
         match self.work {
-            Work::Query(_) => reject!("{} only reads a model, and changes nothing.", self.name),
-            Work::Edit(edit) => edit(arguments, model, standards),
+            Work::Query(..) => reject!("{} only reads a model, and changes nothing.", self.name),
+            Work::Edit(_, edit) => edit(arguments, model, standards),
             Work::Retrofit(own) => {
                 let outcome = own.apply(model, arguments, standards)?;
                 let summary = clipped(&format!("{}. {}", own.title, outcome.summary()), 300);
@@ -142,7 +136,7 @@ impl Entry {
     /// A query's reply, for arguments that have been checked.
     pub fn read(&self, model: &Document, arguments: Arguments) -> Result<Value> {
         match self.work {
-            Work::Query(query) => query(arguments, model),
+            Work::Query(_, query) => query(arguments, model),
             _ => reject!("{} changes a model, and is no query.", self.name),
         }
     }

@@ -9,7 +9,7 @@
 //! replies                              what replies are made of
 //! ```
 //!
-//! To add one, implement [`Edit`] or [`Query`] and list it in the catalogue.
+//! To add one, implement [`Edit`] or [`Query`] and register it, as CONTRIBUTING.md shows.
 
 pub mod building;
 mod catalogue;
@@ -22,6 +22,7 @@ pub mod replies;
 pub use bem_retrofit::Tables;
 
 pub use self::catalogue::{CATALOGUE, find};
+use self::catalogue::{register_edit, register_query};
 pub use self::declaration::{Changed, Edit, Entry, Query, Refusal};
 
 type Result<T, E = bem_document::Rejected> = std::result::Result<T, E>;

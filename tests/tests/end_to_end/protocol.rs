@@ -2,6 +2,9 @@
 
 use crate::fixtures::*;
 
+const READING: &[&str] = &["get", "list", "extract", "search", "query", "validate", "view"];
+const WRITING: &[&str] = &["add", "create", "set", "update", "replace", "remove", "delete"];
+
 #[test]
 fn the_server_lists_its_tools_without_engines_a_queue_or_a_run_root() {
     let mut site = Site::redis();
@@ -12,36 +15,11 @@ fn the_server_lists_its_tools_without_engines_a_queue_or_a_run_root() {
     let tools = client.request("tools/list", json!({}))["tools"].take();
     for tool in list(&tools) {
         assert_eq!(tool["inputSchema"]["type"], "object");
-        let reading = [
-            "get_",
-            "list_",
-            "extract_",
-            "read_",
-            "search_",
-            "describe_",
-            "check_",
-            "validate_",
-            "inspect_",
-            "diff_",
-            "query_",
-            "compare_",
-            "analyze_",
-            "diagnose_",
-            "run_qaqc_checks",
-            "test_",
-            "recommend_tools",
-            "request_download",
-            "file_manager",
-            "view_",
-            "plot_results",
-            "generate_results_report",
-            "detect_anomalies",
-            "optimize_schedule",
-            "simulate_outage",
-            "prepare_report",
-        ];
-        let writes = !reading.iter().any(|start| tool["name"].as_str().unwrap().starts_with(start));
-        assert_eq!(tool["annotations"]["readOnlyHint"] == true, !writes, "{}", tool["name"]);
+        // Whatever its verb, docs/tools.md pins whether each is read-only.
+        let (verb, _) = tool["name"].as_str().unwrap().split_once('_').unwrap();
+        let is_read_only = tool["annotations"]["readOnlyHint"] == true;
+        let others = if is_read_only { WRITING } else { READING };
+        assert!(!others.contains(&verb), "{}", tool["name"]);
         for property in tool["inputSchema"]["properties"].as_object().unwrap().values() {
             assert!(property["type"].is_string() && property["description"] != "", "{tool}");
         }

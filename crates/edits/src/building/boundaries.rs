@@ -23,6 +23,8 @@ use crate::{Changed, Edit, Result, Tables};
 #[derive(Deserialize, JsonSchema)]
 pub struct MatchSurfaces {}
 
+crate::register_edit!(MatchSurfaces);
+
 impl Edit for MatchSurfaces {
     const NAME: &str = "match_surfaces";
     const GROUP: Group = Group::Geometry;
@@ -76,6 +78,8 @@ pub struct SetSurfaceBoundaryConditions {
     /// Without it, only Outdoors has wind.
     wind_exposure: Option<String>,
 }
+
+crate::register_edit!(SetSurfaceBoundaryConditions);
 
 impl Edit for SetSurfaceBoundaryConditions {
     const NAME: &str = "set_surface_boundary_conditions";

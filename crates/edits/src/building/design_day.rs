@@ -69,6 +69,8 @@ pub(super) fn date(month: u8, day: u8) -> Result<MonthDay> {
     })
 }
 
+crate::register_edit!(AddDesignDay);
+
 impl Edit for AddDesignDay {
     const NAME: &str = "add_design_day";
     const GROUP: Group = Group::Weather;

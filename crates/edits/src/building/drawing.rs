@@ -49,6 +49,8 @@ pub struct CreateSurface {
     outside_boundary_condition: Option<String>,
 }
 
+crate::register_edit!(CreateSurface);
+
 impl Edit for CreateSurface {
     const NAME: &str = "create_surface";
     const GROUP: Group = Group::Geometry;
@@ -100,6 +102,8 @@ pub struct CreateSubsurface {
 fn fixed_window() -> String {
     "FixedWindow".into()
 }
+
+crate::register_edit!(CreateSubsurface);
 
 impl Edit for CreateSubsurface {
     const NAME: &str = "create_subsurface";
@@ -154,6 +158,8 @@ pub struct SetWindowToWallRatio {
 fn sill_height() -> f64 {
     0.9
 }
+
+crate::register_edit!(SetWindowToWallRatio);
 
 impl Edit for SetWindowToWallRatio {
     const NAME: &str = "set_window_to_wall_ratio";

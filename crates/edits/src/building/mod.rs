@@ -6,6 +6,7 @@ pub(crate) mod drawing;
 pub mod overview;
 pub mod shared;
 pub(crate) mod simulation_settings;
+mod space_types;
 pub(crate) mod spaces;
 pub(crate) mod surfaces;
 pub(crate) mod zones;

@@ -33,6 +33,8 @@ fn building_name(document: &Document) -> String {
 #[derive(Deserialize, JsonSchema)]
 pub struct GetBuildingInfo {}
 
+crate::register_query!(GetBuildingInfo);
+
 impl Query for GetBuildingInfo {
     const NAME: &str = "get_building_info";
     const GROUP: Group = Group::Building;
@@ -102,6 +104,8 @@ fn figures(document: &Document) -> Value {
 /// feet.
 #[derive(Deserialize, JsonSchema)]
 pub struct GetModelSummary {}
+
+crate::register_query!(GetModelSummary);
 
 impl Query for GetModelSummary {
     const NAME: &str = "get_model_summary";

@@ -19,6 +19,8 @@ use crate::{Changed, Edit, Query, Result, Tables};
 #[derive(Deserialize, JsonSchema)]
 pub struct GetSimulationControl {}
 
+crate::register_query!(GetSimulationControl);
+
 impl Query for GetSimulationControl {
     const NAME: &str = "get_simulation_control";
     const GROUP: Group = Group::Weather;
@@ -46,6 +48,8 @@ pub struct SetSimulationControl {
     #[schemars(range(min = 1, max = 60))]
     timesteps_per_hour: Option<u32>,
 }
+
+crate::register_edit!(SetSimulationControl);
 
 impl Edit for SetSimulationControl {
     const NAME: &str = "set_simulation_control";
@@ -90,6 +94,8 @@ fn periods(document: &Document) -> Value {
 #[derive(Deserialize, JsonSchema)]
 pub struct GetRunPeriod {}
 
+crate::register_query!(GetRunPeriod);
+
 impl Query for GetRunPeriod {
     const NAME: &str = "get_run_period";
     const GROUP: Group = Group::Weather;
@@ -119,6 +125,8 @@ pub struct SetRunPeriod {
     /// Else unchanged.
     name: Option<String>,
 }
+
+crate::register_edit!(SetRunPeriod);
 
 impl Edit for SetRunPeriod {
     const NAME: &str = "set_run_period";
@@ -163,6 +171,8 @@ pub struct AddOutputVariable {
     reporting_frequency: String,
 }
 
+crate::register_edit!(AddOutputVariable);
+
 impl Edit for AddOutputVariable {
     const NAME: &str = "add_output_variable";
     const GROUP: Group = Group::Weather;
@@ -201,6 +211,8 @@ pub struct AddOutputMeter {
     #[serde(default = "hourly")]
     reporting_frequency: String,
 }
+
+crate::register_edit!(AddOutputMeter);
 
 impl Edit for AddOutputMeter {
     const NAME: &str = "add_output_meter";

@@ -93,6 +93,8 @@ pub struct ListSpaces {
     offset: usize,
 }
 
+crate::register_query!(ListSpaces);
+
 impl Query for ListSpaces {
     const NAME: &str = "list_spaces";
     const GROUP: Group = Group::Spaces;
@@ -143,6 +145,8 @@ pub struct GetSpaceDetails {
     space_name: String,
 }
 
+crate::register_query!(GetSpaceDetails);
+
 impl Query for GetSpaceDetails {
     const NAME: &str = "get_space_details";
     const GROUP: Group = Group::Spaces;
@@ -179,6 +183,8 @@ pub struct CreateSpace {
     space_type_name: Option<String>,
 }
 
+crate::register_edit!(CreateSpace);
+
 impl Edit for CreateSpace {
     const NAME: &str = "create_space";
     const GROUP: Group = Group::Spaces;
@@ -213,6 +219,8 @@ pub struct CreateSpaceFromFloorPrint {
     building_story_name: Option<String>,
     thermal_zone_name: Option<String>,
 }
+
+crate::register_edit!(CreateSpaceFromFloorPrint);
 
 impl Edit for CreateSpaceFromFloorPrint {
     const NAME: &str = "create_space_from_floor_print";

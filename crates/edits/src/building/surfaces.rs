@@ -154,6 +154,8 @@ pub struct ListSurfaces {
     offset: usize,
 }
 
+crate::register_query!(ListSurfaces);
+
 impl Query for ListSurfaces {
     const NAME: &str = "list_surfaces";
     const GROUP: Group = Group::Geometry;
@@ -195,6 +197,8 @@ pub struct GetSurfaceDetails {
     surface_name: String,
 }
 
+crate::register_query!(GetSurfaceDetails);
+
 impl Query for GetSurfaceDetails {
     const NAME: &str = "get_surface_details";
     const GROUP: Group = Group::Geometry;
@@ -224,6 +228,8 @@ pub struct ListSubsurfaces {
     #[serde(default)]
     offset: usize,
 }
+
+crate::register_query!(ListSubsurfaces);
 
 impl Query for ListSubsurfaces {
     const NAME: &str = "list_subsurfaces";

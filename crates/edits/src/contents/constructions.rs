@@ -66,6 +66,8 @@ pub struct GetConstructionDetails {
     construction_name: String,
 }
 
+crate::register_query!(GetConstructionDetails);
+
 impl Query for GetConstructionDetails {
     const NAME: &str = "get_construction_details";
     const GROUP: Group = Group::Constructions;
@@ -87,6 +89,8 @@ pub struct CreateConstruction {
     /// From the outside in; up to 10.
     material_names: Vec<String>,
 }
+
+crate::register_edit!(CreateConstruction);
 
 impl Edit for CreateConstruction {
     const NAME: &str = "create_construction";
@@ -122,6 +126,8 @@ pub struct CreateWindowConstruction {
     visible_transmittance: Option<f64>,
 }
 
+crate::register_edit!(CreateWindowConstruction);
+
 impl Edit for CreateWindowConstruction {
     const NAME: &str = "create_window_construction";
     const GROUP: Group = Group::Constructions;
@@ -153,6 +159,8 @@ pub struct AddLayerToConstruction {
     /// Change a copy of this name.
     new_construction_name: Option<String>,
 }
+
+crate::register_edit!(AddLayerToConstruction);
 
 impl Edit for AddLayerToConstruction {
     const NAME: &str = "add_layer_to_construction";
@@ -204,6 +212,8 @@ pub struct AssignConstructionToSurface {
     surface_name: String,
     construction_name: String,
 }
+
+crate::register_edit!(AssignConstructionToSurface);
 
 impl Edit for AssignConstructionToSurface {
     const NAME: &str = "assign_construction_to_surface";

@@ -123,6 +123,8 @@ pub struct GetLoadDetails {
     load_name: String,
 }
 
+crate::register_query!(GetLoadDetails);
+
 impl Query for GetLoadDetails {
     const NAME: &str = "get_load_details";
     const GROUP: Group = Group::Loads;
@@ -186,6 +188,8 @@ pub struct GetSpaceTypeDetails {
     space_type_name: String,
 }
 
+crate::register_query!(GetSpaceTypeDetails);
+
 impl Query for GetSpaceTypeDetails {
     const NAME: &str = "get_space_type_details";
     const GROUP: Group = Group::Loads;
@@ -217,6 +221,8 @@ pub struct ListSpaceLoads {
     #[serde(default)]
     offset: usize,
 }
+
+crate::register_query!(ListSpaceLoads);
 
 impl Query for ListSpaceLoads {
     const NAME: &str = "list_space_loads";

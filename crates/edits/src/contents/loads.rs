@@ -90,6 +90,8 @@ pub struct CreatePeopleDefinition {
     area_per_person: Option<f64>,
 }
 
+crate::register_edit!(CreatePeopleDefinition);
+
 impl Edit for CreatePeopleDefinition {
     const NAME: &str = "create_people_definition";
     const GROUP: Group = Group::Loads;
@@ -118,6 +120,8 @@ pub struct CreateLightsDefinition {
     /// In short: Per design occupant.
     watts_per_person: Option<f64>,
 }
+
+crate::register_edit!(CreateLightsDefinition);
 
 impl Edit for CreateLightsDefinition {
     const NAME: &str = "create_lights_definition";
@@ -162,6 +166,8 @@ pub struct CreateElectricEquipment {
     power: Power,
 }
 
+crate::register_edit!(CreateElectricEquipment);
+
 impl Edit for CreateElectricEquipment {
     const NAME: &str = "create_electric_equipment";
     const GROUP: Group = Group::Loads;
@@ -183,6 +189,8 @@ pub struct CreateGasEquipment {
     #[serde(flatten)]
     power: Power,
 }
+
+crate::register_edit!(CreateGasEquipment);
 
 impl Edit for CreateGasEquipment {
     const NAME: &str = "create_gas_equipment";
@@ -211,6 +219,8 @@ pub struct CreateInfiltration {
     /// Air changes per hour.
     ach: Option<f64>,
 }
+
+crate::register_edit!(CreateInfiltration);
 
 impl Edit for CreateInfiltration {
     const NAME: &str = "create_infiltration";

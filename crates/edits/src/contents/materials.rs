@@ -61,6 +61,8 @@ pub struct ListMaterials {
     offset: usize,
 }
 
+crate::register_query!(ListMaterials);
+
 impl Query for ListMaterials {
     const NAME: &str = "list_materials";
     const GROUP: Group = Group::Constructions;
@@ -123,6 +125,8 @@ fn smooth() -> String {
 pub(super) fn tenths<const N: u32>() -> f64 {
     f64::from(N) / 10.0
 }
+
+crate::register_edit!(CreateStandardOpaqueMaterial);
 
 impl Edit for CreateStandardOpaqueMaterial {
     const NAME: &str = "create_standard_opaque_material";

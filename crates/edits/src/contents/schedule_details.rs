@@ -91,6 +91,8 @@ pub struct GetScheduleDetails {
     offset: usize,
 }
 
+crate::register_query!(GetScheduleDetails);
+
 impl Query for GetScheduleDetails {
     const NAME: &str = "get_schedule_details";
     const GROUP: Group = Group::Schedules;

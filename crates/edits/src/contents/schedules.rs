@@ -121,6 +121,8 @@ pub struct CreateScheduleRuleset {
     values: Values,
 }
 
+crate::register_edit!(CreateScheduleRuleset);
+
 impl Edit for CreateScheduleRuleset {
     const NAME: &str = "create_schedule_ruleset";
     const GROUP: Group = Group::Schedules;
@@ -168,6 +170,8 @@ pub struct AddScheduleRule {
     values: Values,
 }
 
+crate::register_edit!(AddScheduleRule);
+
 impl Edit for AddScheduleRule {
     const NAME: &str = "add_schedule_rule";
     const GROUP: Group = Group::Schedules;
@@ -201,6 +205,8 @@ pub struct SetScheduleProfile {
     #[serde(flatten)]
     values: Values,
 }
+
+crate::register_edit!(SetScheduleProfile);
 
 impl Edit for SetScheduleProfile {
     const NAME: &str = "set_schedule_profile";

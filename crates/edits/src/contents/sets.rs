@@ -64,6 +64,8 @@ pub struct CreateConstructionSet {
     assign_to: Option<String>,
 }
 
+crate::register_edit!(CreateConstructionSet);
+
 impl Edit for CreateConstructionSet {
     const NAME: &str = "create_construction_set";
     const GROUP: Group = Group::Constructions;
@@ -103,6 +105,8 @@ pub struct CreateScheduleSet {
     assign_to: Option<String>,
 }
 
+crate::register_edit!(CreateScheduleSet);
+
 impl Edit for CreateScheduleSet {
     const NAME: &str = "create_schedule_set";
     const GROUP: Group = Group::Schedules;
@@ -137,6 +141,8 @@ pub struct CreateSpaceType {
     #[serde(default)]
     space_names: Vec<String>,
 }
+
+crate::register_edit!(CreateSpaceType);
 
 impl Edit for CreateSpaceType {
     const NAME: &str = "create_space_type";

@@ -67,6 +67,8 @@ fn setpoint(
     }
 }
 
+crate::register_edit!(SetZoneThermostat);
+
 impl Edit for SetZoneThermostat {
     const NAME: &str = "set_zone_thermostat";
     const GROUP: Group = Group::Loads;
@@ -115,6 +117,8 @@ pub struct SetIdealAirLoads {
     #[serde(default = "yes")]
     enabled: bool,
 }
+
+crate::register_edit!(SetIdealAirLoads);
 
 impl Edit for SetIdealAirLoads {
     const NAME: &str = "set_ideal_air_loads";

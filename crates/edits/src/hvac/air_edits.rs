@@ -32,6 +32,8 @@ pub struct AddAirLoop {
     thermal_zone_names: Vec<String>,
 }
 
+crate::register_edit!(AddAirLoop);
+
 impl Edit for AddAirLoop {
     const NAME: &str = "add_air_loop";
     const GROUP: Group = Group::Hvac;
@@ -57,6 +59,8 @@ pub struct AddZonesToAirLoop {
     air_loop_name: String,
     thermal_zone_names: Vec<String>,
 }
+
+crate::register_edit!(AddZonesToAirLoop);
 
 impl Edit for AddZonesToAirLoop {
     const NAME: &str = "add_zones_to_air_loop";
@@ -101,6 +105,8 @@ pub struct AddAirLoopSupplyComponent {
     properties: Fields,
 }
 
+crate::register_edit!(AddAirLoopSupplyComponent);
+
 impl Edit for AddAirLoopSupplyComponent {
     const NAME: &str = "add_air_loop_supply_component";
     const GROUP: Group = Group::Hvac;
@@ -143,6 +149,8 @@ pub struct RemoveAirLoopSupplyComponent {
     component_name: String,
 }
 
+crate::register_edit!(RemoveAirLoopSupplyComponent);
+
 impl Edit for RemoveAirLoopSupplyComponent {
     const NAME: &str = "remove_air_loop_supply_component";
     const GROUP: Group = Group::Hvac;
@@ -175,6 +183,8 @@ pub struct ReplaceAirLoopSupplyComponent {
     #[serde(default)]
     properties: Fields,
 }
+
+crate::register_edit!(ReplaceAirLoopSupplyComponent);
 
 impl Edit for ReplaceAirLoopSupplyComponent {
     const NAME: &str = "replace_air_loop_supply_component";
@@ -230,6 +240,8 @@ pub struct AddSetpointManager {
     properties: Fields,
 }
 
+crate::register_edit!(AddSetpointManager);
+
 impl Edit for AddSetpointManager {
     const NAME: &str = "add_setpoint_manager";
     const GROUP: Group = Group::Hvac;
@@ -265,6 +277,8 @@ impl Edit for AddSetpointManager {
 pub struct RemoveSetpointManager {
     name: String,
 }
+
+crate::register_edit!(RemoveSetpointManager);
 
 impl Edit for RemoveSetpointManager {
     const NAME: &str = "remove_setpoint_manager";

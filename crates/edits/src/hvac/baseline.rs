@@ -53,6 +53,8 @@ fn electricity() -> String {
     Cooling::Electricity.name().into()
 }
 
+crate::register_edit!(AddBaselineSystem);
+
 impl Edit for AddBaselineSystem {
     const NAME: &str = "add_baseline_system";
     const GROUP: Group = Group::Hvac;

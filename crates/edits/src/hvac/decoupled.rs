@@ -110,6 +110,8 @@ fn effectiveness() -> f64 {
     USUAL_EFFECTIVENESS
 }
 
+crate::register_edit!(AddDoasSystem);
+
 impl Edit for AddDoasSystem {
     const NAME: &str = "add_doas_system";
     const GROUP: Group = Group::Hvac;
@@ -166,6 +168,8 @@ pub struct AddVrfSystem {
 fn vrf() -> String {
     "VRF".into()
 }
+
+crate::register_edit!(AddVrfSystem);
 
 impl Edit for AddVrfSystem {
     const NAME: &str = "add_vrf_system";
@@ -239,6 +243,8 @@ enum Ventilation {
 fn radiant() -> String {
     "Radiant".into()
 }
+
+crate::register_edit!(AddRadiantSystem);
 
 impl Edit for AddRadiantSystem {
     const NAME: &str = "add_radiant_system";

@@ -51,6 +51,8 @@ fn usual_motor() -> f64 {
     0.9
 }
 
+crate::register_edit!(CreatePlantLoop);
+
 impl Edit for CreatePlantLoop {
     const NAME: &str = "create_plant_loop";
     const GROUP: Group = Group::Hvac;
@@ -99,6 +101,8 @@ pub struct AddSupplyEquipment {
     properties: Fields,
 }
 
+crate::register_edit!(AddSupplyEquipment);
+
 impl Edit for AddSupplyEquipment {
     const NAME: &str = "add_supply_equipment";
     const GROUP: Group = Group::Hvac;
@@ -133,6 +137,8 @@ pub struct RemoveSupplyEquipment {
     equipment_name: String,
 }
 
+crate::register_edit!(RemoveSupplyEquipment);
+
 impl Edit for RemoveSupplyEquipment {
     const NAME: &str = "remove_supply_equipment";
     const GROUP: Group = Group::Hvac;
@@ -160,6 +166,8 @@ pub struct AddDemandComponent {
     plant_loop_name: String,
 }
 
+crate::register_edit!(AddDemandComponent);
+
 impl Edit for AddDemandComponent {
     const NAME: &str = "add_demand_component";
     const GROUP: Group = Group::Hvac;
@@ -184,6 +192,8 @@ pub struct RemoveDemandComponent {
     component_name: String,
     plant_loop_name: String,
 }
+
+crate::register_edit!(RemoveDemandComponent);
 
 impl Edit for RemoveDemandComponent {
     const NAME: &str = "remove_demand_component";

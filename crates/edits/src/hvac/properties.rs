@@ -76,6 +76,8 @@ pub struct GetComponentProperties {
     component_name: String,
 }
 
+crate::register_query!(GetComponentProperties);
+
 impl Query for GetComponentProperties {
     const NAME: &str = "get_component_properties";
     const GROUP: Group = Group::Hvac;
@@ -100,6 +102,8 @@ pub struct SetComponentProperties {
     properties: Fields,
 }
 
+crate::register_edit!(SetComponentProperties);
+
 impl Edit for SetComponentProperties {
     const NAME: &str = "set_component_properties";
     const GROUP: Group = Group::Hvac;
@@ -120,6 +124,8 @@ impl Edit for SetComponentProperties {
 pub struct GetSetpointManagerProperties {
     setpoint_name: String,
 }
+
+crate::register_query!(GetSetpointManagerProperties);
 
 impl Query for GetSetpointManagerProperties {
     const NAME: &str = "get_setpoint_manager_properties";
@@ -147,6 +153,8 @@ pub struct SetSetpointManagerProperties {
     properties: Fields,
 }
 
+crate::register_edit!(SetSetpointManagerProperties);
+
 impl Edit for SetSetpointManagerProperties {
     const NAME: &str = "set_setpoint_manager_properties";
     const GROUP: Group = Group::Hvac;
@@ -170,6 +178,8 @@ pub struct SetEconomizerProperties {
     /// In short: As economizer_control_type.
     properties: Fields,
 }
+
+crate::register_edit!(SetEconomizerProperties);
 
 impl Edit for SetEconomizerProperties {
     const NAME: &str = "set_economizer_properties";
@@ -195,6 +205,8 @@ pub struct SetSizingProperties {
     properties: Fields,
 }
 
+crate::register_edit!(SetSizingProperties);
+
 impl Edit for SetSizingProperties {
     const NAME: &str = "set_sizing_properties";
     const GROUP: Group = Group::Hvac;
@@ -214,6 +226,8 @@ impl Edit for SetSizingProperties {
 pub struct GetSizingSystemProperties {
     air_loop_name: String,
 }
+
+crate::register_query!(GetSizingSystemProperties);
 
 impl Query for GetSizingSystemProperties {
     const NAME: &str = "get_sizing_system_properties";
@@ -235,6 +249,8 @@ pub struct SetSizingSystemProperties {
     properties: Fields,
 }
 
+crate::register_edit!(SetSizingSystemProperties);
+
 impl Edit for SetSizingSystemProperties {
     const NAME: &str = "set_sizing_system_properties";
     const GROUP: Group = Group::Hvac;
@@ -255,6 +271,8 @@ pub struct GetSizingZoneProperties {
     zone_name: String,
 }
 
+crate::register_query!(GetSizingZoneProperties);
+
 impl Query for GetSizingZoneProperties {
     const NAME: &str = "get_sizing_zone_properties";
     const GROUP: Group = Group::Hvac;
@@ -273,6 +291,8 @@ pub struct SetSizingZoneProperties {
     /// By key, in SI units.
     properties: Fields,
 }
+
+crate::register_edit!(SetSizingZoneProperties);
 
 impl Edit for SetSizingZoneProperties {
     const NAME: &str = "set_sizing_zone_properties";

@@ -199,6 +199,8 @@ pub struct ListAirLoops {
     offset: usize,
 }
 
+crate::register_query!(ListAirLoops);
+
 impl Query for ListAirLoops {
     const NAME: &str = "list_air_loops";
     const GROUP: Group = Group::Hvac;
@@ -241,6 +243,8 @@ pub struct GetAirLoopDetails {
     offset: usize,
 }
 
+crate::register_query!(GetAirLoopDetails);
+
 impl Query for GetAirLoopDetails {
     const NAME: &str = "get_air_loop_details";
     const GROUP: Group = Group::Hvac;
@@ -266,6 +270,8 @@ pub struct ListPlantLoops {
     #[serde(default)]
     offset: usize,
 }
+
+crate::register_query!(ListPlantLoops);
 
 impl Query for ListPlantLoops {
     const NAME: &str = "list_plant_loops";
@@ -294,6 +300,8 @@ pub struct GetPlantLoopDetails {
     #[serde(default)]
     offset: usize,
 }
+
+crate::register_query!(GetPlantLoopDetails);
 
 impl Query for GetPlantLoopDetails {
     const NAME: &str = "get_plant_loop_details";

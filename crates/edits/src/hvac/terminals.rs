@@ -59,6 +59,8 @@ pub struct ReplaceAirTerminals {
     terminal_options: Map<String, Value>,
 }
 
+crate::register_edit!(ReplaceAirTerminals);
+
 impl Edit for ReplaceAirTerminals {
     const NAME: &str = "replace_air_terminals";
     const GROUP: Group = Group::Hvac;
@@ -93,6 +95,8 @@ pub struct ReplaceZoneTerminal {
     #[serde(default)]
     terminal_options: Map<String, Value>,
 }
+
+crate::register_edit!(ReplaceZoneTerminal);
 
 impl Edit for ReplaceZoneTerminal {
     const NAME: &str = "replace_zone_terminal";

@@ -31,6 +31,8 @@ pub struct AddZoneEquipment {
     properties: Fields,
 }
 
+crate::register_edit!(AddZoneEquipment);
+
 impl Edit for AddZoneEquipment {
     const NAME: &str = "add_zone_equipment";
     const GROUP: Group = Group::Hvac;
@@ -58,6 +60,8 @@ pub struct RemoveZoneEquipment {
     equipment_name: String,
 }
 
+crate::register_edit!(RemoveZoneEquipment);
+
 impl Edit for RemoveZoneEquipment {
     const NAME: &str = "remove_zone_equipment";
     const GROUP: Group = Group::Hvac;
@@ -81,6 +85,8 @@ impl Edit for RemoveZoneEquipment {
 pub struct RemoveAllZoneEquipment {
     zone_names: Vec<String>,
 }
+
+crate::register_edit!(RemoveAllZoneEquipment);
 
 impl Edit for RemoveAllZoneEquipment {
     const NAME: &str = "remove_all_zone_equipment";
@@ -115,6 +121,8 @@ pub struct SetZoneEquipmentPriority {
     equipment_names: Vec<String>,
 }
 
+crate::register_edit!(SetZoneEquipmentPriority);
+
 impl Edit for SetZoneEquipmentPriority {
     const NAME: &str = "set_zone_equipment_priority";
     const GROUP: Group = Group::Hvac;
@@ -146,6 +154,8 @@ pub struct RemoveHvacSystem {
     #[serde(default)]
     keep_doas: bool,
 }
+
+crate::register_edit!(RemoveHvacSystem);
 
 impl Edit for RemoveHvacSystem {
     const NAME: &str = "remove_hvac_system";

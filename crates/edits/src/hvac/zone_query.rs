@@ -63,6 +63,8 @@ pub struct ListZoneHvacEquipment {
     offset: usize,
 }
 
+crate::register_query!(ListZoneHvacEquipment);
+
 impl Query for ListZoneHvacEquipment {
     const NAME: &str = "list_zone_hvac_equipment";
     const GROUP: Group = Group::Hvac;
@@ -95,6 +97,8 @@ impl Query for ListZoneHvacEquipment {
 pub struct GetZoneHvacDetails {
     equipment_name: String,
 }
+
+crate::register_query!(GetZoneHvacDetails);
 
 impl Query for GetZoneHvacDetails {
     const NAME: &str = "get_zone_hvac_details";

@@ -92,6 +92,8 @@ impl AddObject {
     }
 }
 
+crate::register_edit!(AddObject);
+
 impl Edit for AddObject {
     const NAME: &str = "add_object";
     const GROUP: Group = Group::Objects;
@@ -122,6 +124,8 @@ pub struct BatchAddObjects {
     #[serde(default)]
     all_or_nothing: bool,
 }
+
+crate::register_edit!(BatchAddObjects);
 
 impl Edit for BatchAddObjects {
     const NAME: &str = "batch_add_objects";
@@ -260,6 +264,8 @@ pub struct DuplicateObject {
     name: String,
     new_name: String,
 }
+
+crate::register_edit!(DuplicateObject);
 
 impl Edit for DuplicateObject {
     const NAME: &str = "duplicate_object";

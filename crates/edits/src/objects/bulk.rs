@@ -50,6 +50,8 @@ pub struct UpdateObjects {
     dry_run: bool,
 }
 
+crate::register_edit!(UpdateObjects);
+
 impl Edit for UpdateObjects {
     const NAME: &str = "update_objects";
     const GROUP: Group = Group::Objects;

@@ -41,6 +41,8 @@ pub struct ListObjects {
     name_contains: Option<String>,
 }
 
+crate::register_query!(ListObjects);
+
 impl Query for ListObjects {
     const NAME: &str = "list_objects";
     const GROUP: Group = Group::Objects;
@@ -82,6 +84,8 @@ pub struct ListModelObjects {
     include_values: bool,
 }
 
+crate::register_query!(ListModelObjects);
+
 impl Query for ListModelObjects {
     const NAME: &str = "list_model_objects";
     const GROUP: Group = Group::Objects;
@@ -119,6 +123,8 @@ pub struct SearchObjects {
     #[serde(default = "number::<20>")]
     limit: usize,
 }
+
+crate::register_query!(SearchObjects);
 
 impl Query for SearchObjects {
     const NAME: &str = "search_objects";

@@ -73,6 +73,8 @@ pub struct GetObjectFields {
     group_offset: usize,
 }
 
+crate::register_query!(GetObjectFields);
+
 impl Query for GetObjectFields {
     const NAME: &str = "get_object_fields";
     const GROUP: Group = Group::Objects;
@@ -146,6 +148,8 @@ pub struct SetObjectProperty {
     /// Or object_name.
     object_handle: Option<String>,
 }
+
+crate::register_edit!(SetObjectProperty);
 
 impl Edit for SetObjectProperty {
     const NAME: &str = "set_object_property";

@@ -43,6 +43,8 @@ pub struct RemoveObject {
     force: bool,
 }
 
+crate::register_edit!(RemoveObject);
+
 impl Edit for RemoveObject {
     const NAME: &str = "remove_object";
     const GROUP: Group = Group::Objects;
@@ -72,6 +74,8 @@ pub struct RemoveObjects {
     force: bool,
 }
 
+crate::register_edit!(RemoveObjects);
+
 impl Edit for RemoveObjects {
     const NAME: &str = "remove_objects";
     const GROUP: Group = Group::Objects;
@@ -100,6 +104,8 @@ pub struct DeleteObject {
     /// If the name is ambiguous.
     object_type: Option<String>,
 }
+
+crate::register_edit!(DeleteObject);
 
 impl Edit for DeleteObject {
     const NAME: &str = "delete_object";

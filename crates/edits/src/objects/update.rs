@@ -53,6 +53,8 @@ pub struct UpdateObject {
     fields: Fields,
 }
 
+crate::register_edit!(UpdateObject);
+
 impl Edit for UpdateObject {
     const NAME: &str = "update_object";
     const GROUP: Group = Group::Objects;
@@ -88,6 +90,8 @@ pub struct RenameObject {
     /// If the name is ambiguous.
     object_type: Option<String>,
 }
+
+crate::register_edit!(RenameObject);
 
 impl Edit for RenameObject {
     const NAME: &str = "rename_object";

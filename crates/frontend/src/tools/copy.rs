@@ -37,6 +37,8 @@ pub struct CopyFile {
     overwrite: bool,
 }
 
+crate::register_tool!(CopyFile);
+
 impl Tool for CopyFile {
     const NAME: &str = "copy_file";
     const GROUP: Group = Group::Files;

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Group, Tool, given};
+use super::{Effect, Group, Tool, given};
 use crate::call::Call;
 use crate::failure::{Result, refuse};
 use crate::runs::{Ended, Review, review};
@@ -27,9 +27,12 @@ pub struct DiagnoseRun {
     run_id: Option<String>,
 }
 
+crate::register_tool!(DiagnoseRun);
+
 impl Tool for DiagnoseRun {
     const NAME: &str = "diagnose_run";
     const GROUP: Group = Group::Results;
+    const EFFECT: Effect = Effect::Reads;
 
     async fn run(self, call: &Call) -> Result<Value> {
         let ended = call.ended_run(self.run_id).await?;
@@ -153,9 +156,12 @@ impl RunQaqcChecks {
     }
 }
 
+crate::register_tool!(RunQaqcChecks);
+
 impl Tool for RunQaqcChecks {
     const NAME: &str = "run_qaqc_checks";
     const GROUP: Group = Group::Results;
+    const EFFECT: Effect = Effect::Reads;
 
     async fn run(self, call: &Call) -> Result<Value> {
         let asked = self.review()?;

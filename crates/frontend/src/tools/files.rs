@@ -10,7 +10,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Group, Tool, merged, number, page, page_size};
+use super::{Effect, Group, Tool, merged, number, page, page_size};
 use crate::call::Call;
 use crate::failure::{Failure, Result, refuse};
 use crate::roots::{Confined, Roots, SEARCH_DEPTH};
@@ -59,9 +59,12 @@ fn any_name() -> String {
     "*".into()
 }
 
+crate::register_tool!(ListFiles);
+
 impl Tool for ListFiles {
     const NAME: &str = "list_files";
     const GROUP: Group = Group::Files;
+    const EFFECT: Effect = Effect::Reads;
 
     async fn run(self, call: &Call) -> Result<Value> {
         call.blocking(move |call| {
@@ -140,9 +143,12 @@ pub struct ListWeatherFiles {
     max_results: usize,
 }
 
+crate::register_tool!(ListWeatherFiles);
+
 impl Tool for ListWeatherFiles {
     const NAME: &str = "list_weather_files";
     const GROUP: Group = Group::Files;
+    const EFFECT: Effect = Effect::Reads;
 
     async fn run(self, call: &Call) -> Result<Value> {
         call.blocking(move |call| {
@@ -188,9 +194,12 @@ pub struct ReadFile {
     offset: u64,
 }
 
+crate::register_tool!(ReadFile);
+
 impl Tool for ReadFile {
     const NAME: &str = "read_file";
     const GROUP: Group = Group::Files;
+    const EFFECT: Effect = Effect::Reads;
     const ERROR_IS_CODE: bool = true;
 
     async fn run(self, call: &Call) -> Result<Value> {

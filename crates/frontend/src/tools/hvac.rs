@@ -30,9 +30,12 @@ const LISTED: usize = 100;
 #[derive(Deserialize, JsonSchema)]
 pub struct ListBaselineSystems {}
 
+crate::register_tool!(ListBaselineSystems);
+
 impl Tool for ListBaselineSystems {
     const NAME: &str = "list_baseline_systems";
     const GROUP: Group = Group::Hvac;
+    const EFFECT: Effect = Effect::Reads;
 
     async fn run(self, _: &Call) -> Result<Value> {
         let baselines = SYSTEMS.map(|it| {
@@ -57,9 +60,12 @@ pub struct GetBaselineSystemInfo {
     system_type: i64,
 }
 
+crate::register_tool!(GetBaselineSystemInfo);
+
 impl Tool for GetBaselineSystemInfo {
     const NAME: &str = "get_baseline_system_info";
     const GROUP: Group = Group::Hvac;
+    const EFFECT: Effect = Effect::Reads;
 
     async fn run(self, _: &Call) -> Result<Value> {
         Ok(json!({ "system": System::parse("system_type", &self.system_type.to_string())? }))
@@ -84,6 +90,8 @@ pub struct ApplyCodeEfficiencies {
     #[serde(default = "yes")]
     fan_power: bool,
 }
+
+crate::register_tool!(ApplyCodeEfficiencies);
 
 impl Tool for ApplyCodeEfficiencies {
     const NAME: &str = "apply_code_efficiencies";

@@ -3,7 +3,7 @@
 use bem_arguments::{expectation, full};
 use serde_json::Value;
 
-use super::{Declared, TOOLS};
+use super::{Declared, Effect, TOOLS};
 
 const INTRODUCTION: &str = "\
 # Tools
@@ -41,5 +41,6 @@ fn section(tool: &Declared) -> String {
     } else {
         "\n| Argument | Takes | Default | Meaning |\n|---|---|---|---|\n"
     };
-    format!("\n### `{}`\n\n{}\n{header}{rows}", tool.name, signature.description())
+    let effect = if tool.effect == Effect::Reads { " Read-only." } else { "" };
+    format!("\n### `{}`\n\n{}{effect}\n{header}{rows}", tool.name, signature.description())
 }

@@ -30,6 +30,8 @@ pub struct CleanupRuns {
     dry_run: bool,
 }
 
+crate::register_tool!(CleanupRuns);
+
 impl Tool for CleanupRuns {
     const NAME: &str = "cleanup_runs";
     const GROUP: Group = Group::Retention;
@@ -78,6 +80,8 @@ pub struct DeleteRun {
     run_id: String,
 }
 
+crate::register_tool!(DeleteRun);
+
 impl Tool for DeleteRun {
     const NAME: &str = "delete_run";
     const GROUP: Group = Group::Retention;
@@ -106,6 +110,8 @@ pub struct PinRun {
     run_id: String,
 }
 
+crate::register_tool!(PinRun);
+
 impl Tool for PinRun {
     const NAME: &str = "pin_run";
     const GROUP: Group = Group::Retention;
@@ -125,6 +131,8 @@ impl Tool for PinRun {
 pub struct UnpinRun {
     run_id: String,
 }
+
+crate::register_tool!(UnpinRun);
 
 impl Tool for UnpinRun {
     const NAME: &str = "unpin_run";

@@ -50,9 +50,12 @@ pub struct GetRunStatus {
     wait_seconds: f64,
 }
 
+crate::register_tool!(GetRunStatus);
+
 impl Tool for GetRunStatus {
     const NAME: &str = "get_run_status";
     const GROUP: Group = Group::Simulation;
+    const EFFECT: Effect = Effect::Reads;
 
     async fn run(self, call: &Call) -> Result<Value> {
         let id = call.run_id(self.run_id)?;
@@ -89,9 +92,12 @@ pub struct GetRunLogs {
     cursor: Option<u64>,
 }
 
+crate::register_tool!(GetRunLogs);
+
 impl Tool for GetRunLogs {
     const NAME: &str = "get_run_logs";
     const GROUP: Group = Group::Simulation;
+    const EFFECT: Effect = Effect::Reads;
 
     async fn run(self, call: &Call) -> Result<Value> {
         let id = call.run_id(self.run_id)?;
@@ -125,9 +131,12 @@ pub struct GetRunArtifacts {
     run_id: Option<String>,
 }
 
+crate::register_tool!(GetRunArtifacts);
+
 impl Tool for GetRunArtifacts {
     const NAME: &str = "get_run_artifacts";
     const GROUP: Group = Group::Simulation;
+    const EFFECT: Effect = Effect::Reads;
 
     async fn run(self, call: &Call) -> Result<Value> {
         let run = call.runs().get(call.run_id(self.run_id)?).await?;
@@ -170,6 +179,8 @@ pub struct CancelRun {
     run_id: String,
 }
 
+crate::register_tool!(CancelRun);
+
 impl Tool for CancelRun {
     const NAME: &str = "cancel_run";
     const GROUP: Group = Group::Simulation;
@@ -211,9 +222,12 @@ pub struct ListRuns {
     offset: usize,
 }
 
+crate::register_tool!(ListRuns);
+
 impl Tool for ListRuns {
     const NAME: &str = "list_runs";
     const GROUP: Group = Group::Simulation;
+    const EFFECT: Effect = Effect::Reads;
 
     async fn run(self, call: &Call) -> Result<Value> {
         let (runs, part) = (call.runs(), self.name.unwrap_or_default().to_lowercase());

@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Group, Tool};
+use super::{Effect, Group, Tool};
 use crate::call::Call;
 use crate::failure::Result;
 use crate::words::shown;
@@ -24,9 +24,12 @@ const WORKERS_SHOWN: usize = 20;
 #[derive(Deserialize, JsonSchema)]
 pub struct GetServerStatus {}
 
+crate::register_tool!(GetServerStatus);
+
 impl Tool for GetServerStatus {
     const NAME: &str = "get_server_status";
     const GROUP: Group = Group::Server;
+    const EFFECT: Effect = Effect::Reads;
 
     async fn run(self, call: &Call) -> Result<Value> {
         let (app, fleet) = (&call.app, &call.app.fleet);
@@ -75,9 +78,12 @@ impl Tool for GetServerStatus {
 #[derive(Deserialize, JsonSchema)]
 pub struct GetVersions {}
 
+crate::register_tool!(GetVersions);
+
 impl Tool for GetVersions {
     const NAME: &str = "get_versions";
     const GROUP: Group = Group::Server;
+    const EFFECT: Effect = Effect::Reads;
 
     async fn run(self, call: &Call) -> Result<Value> {
         let engines: Result<Vec<Engine>> = call.app.fleet.engines().await.map_err(Into::into);

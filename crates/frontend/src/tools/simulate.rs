@@ -117,6 +117,8 @@ enum Mode {
     Fast,
 }
 
+crate::register_tool!(RunSimulation);
+
 impl Tool for RunSimulation {
     const NAME: &str = "run_simulation";
     const GROUP: Group = Group::Simulation;

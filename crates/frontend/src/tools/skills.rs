@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Group, Tool, given};
+use super::{Effect, Group, Tool, given};
 use crate::call::Call;
 use crate::failure::{Result, refuse};
 use crate::skills::Library;
@@ -25,9 +25,12 @@ pub struct ListSkills {
     offset: usize,
 }
 
+crate::register_tool!(ListSkills);
+
 impl Tool for ListSkills {
     const NAME: &str = "list_skills";
     const GROUP: Group = Group::Discovery;
+    const EFFECT: Effect = Effect::Reads;
 
     async fn run(self, call: &Call) -> Result<Value> {
         let Library { skills, skipped } = call.skills().await?;
@@ -64,9 +67,12 @@ pub struct GetSkill {
     offset: usize,
 }
 
+crate::register_tool!(GetSkill);
+
 impl Tool for GetSkill {
     const NAME: &str = "get_skill";
     const GROUP: Group = Group::Discovery;
+    const EFFECT: Effect = Effect::Reads;
 
     async fn run(self, call: &Call) -> Result<Value> {
         let library = call.skills().await?;

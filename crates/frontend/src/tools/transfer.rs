@@ -52,6 +52,8 @@ pub struct RequestUpload {
     extract: bool,
 }
 
+crate::register_tool!(RequestUpload);
+
 impl Tool for RequestUpload {
     const NAME: &str = "request_upload";
     const GROUP: Group = Group::Transfer;
@@ -86,9 +88,12 @@ pub struct RequestDownload {
     run_id: Option<String>,
 }
 
+crate::register_tool!(RequestDownload);
+
 impl Tool for RequestDownload {
     const NAME: &str = "request_download";
     const GROUP: Group = Group::Transfer;
+    const EFFECT: Effect = Effect::Reads;
 
     async fn run(self, call: &Call) -> Result<Value> {
         let mut given: Vec<String> = self
@@ -152,9 +157,12 @@ pub struct ListUploads {
     max_results: usize,
 }
 
+crate::register_tool!(ListUploads);
+
 impl Tool for ListUploads {
     const NAME: &str = "list_uploads";
     const GROUP: Group = Group::Transfer;
+    const EFFECT: Effect = Effect::Reads;
 
     async fn run(self, call: &Call) -> Result<Value> {
         call.blocking(move |call| Ok(uploads(call, self.max_results))).await
@@ -171,6 +179,8 @@ impl Tool for ListUploads {
 pub struct DeleteUpload {
     name: String,
 }
+
+crate::register_tool!(DeleteUpload);
 
 impl Tool for DeleteUpload {
     const NAME: &str = "delete_upload";
@@ -217,6 +227,8 @@ pub struct StoreFiles {
     /// In short: Each with name, and data in base64.
     files: Vec<SentFile>,
 }
+
+crate::register_tool!(StoreFiles);
 
 impl Tool for StoreFiles {
     const NAME: &str = "store_files";
@@ -271,9 +283,12 @@ impl Tool for StoreFiles {
 #[derive(Deserialize, JsonSchema)]
 pub struct FileManager {}
 
+crate::register_tool!(FileManager);
+
 impl Tool for FileManager {
     const NAME: &str = "file_manager";
     const GROUP: Group = Group::Transfer;
+    const EFFECT: Effect = Effect::Reads;
     const PAGE: Option<&str> = Some(FILE_MANAGER);
 
     async fn run(self, call: &Call) -> Result<Value> {

@@ -31,9 +31,8 @@ use crate::call::Call;
 use crate::failure::{Failure, Result};
 use crate::words::merged;
 
-// Boxed, so that what runs them is not compiled again for each tool.
+// Boxed, so that what runs it is not compiled again for each tool.
 type Work<T> = Box<dyn FnOnce(&mut Model, &Call) -> Result<T> + Send>;
-type Edit = Box<dyn FnOnce(&mut Document) -> Result<(String, Value)> + Send>;
 
 impl Call {
     /// Makes a new model the current one. The reply is `describe`'s, and names the model.
@@ -125,14 +124,5 @@ impl Call {
         read: impl FnOnce(&Document) -> Result<Value> + Send + 'static,
     ) -> Result<Value> {
         self.on_model(Access::Read, |model, _| read(model.document())).await
-    }
-
-    /// One transaction. `edit` returns a line for the change log, and the reply.
-    pub async fn edit_model(
-        &self,
-        edit: impl FnOnce(&mut Document) -> Result<(String, Value)> + Send + 'static,
-    ) -> Result<Value> {
-        let edit: Edit = Box::new(edit);
-        self.on_model(Access::Write, |model, call| model.edit(call, edit)).await
     }
 }

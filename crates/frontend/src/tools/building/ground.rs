@@ -64,6 +64,8 @@ pub(super) fn ground_temperatures(document: &Document) -> Map<String, Value> {
     Ground::ALL.into_iter().filter_map(stated).collect()
 }
 
+crate::register_tool!(SetGroundTemperatures);
+
 impl Tool for SetGroundTemperatures {
     const NAME: &str = "set_ground_temperatures";
     const GROUP: Group = Group::Weather;

@@ -151,6 +151,8 @@ fn small_office() -> String {
     "SmallOffice".into()
 }
 
+crate::register_tool!(ImportFloorspacejs);
+
 impl Tool for ImportFloorspacejs {
     const NAME: &str = "import_floorspacejs";
     const GROUP: Group = Group::Building;
@@ -203,6 +205,8 @@ pub struct ImportGbxml {
     /// In short: An .osm.
     output_path: Option<String>,
 }
+
+crate::register_tool!(ImportGbxml);
 
 impl Tool for ImportGbxml {
     const NAME: &str = "import_gbxml";

@@ -58,9 +58,12 @@ pub struct SearchWeatherStations {
     limit: usize,
 }
 
+crate::register_tool!(SearchWeatherStations);
+
 impl Tool for SearchWeatherStations {
     const NAME: &str = "search_weather_stations";
     const GROUP: Group = Group::Weather;
+    const EFFECT: Effect = Effect::Reads;
 
     async fn run(self, call: &Call) -> Result<Value> {
         let [text, country, state] = [self.query, self.country, self.state].map(given);
@@ -121,6 +124,8 @@ pub struct DownloadWeatherFile {
     /// In short: As 2007-2021.
     period: Option<String>,
 }
+
+crate::register_tool!(DownloadWeatherFile);
 
 impl Tool for DownloadWeatherFile {
     const NAME: &str = "download_weather_file";

@@ -76,6 +76,8 @@ pub struct CreateExampleOsm {
     out_dir: Option<String>,
 }
 
+crate::register_tool!(CreateExampleOsm);
+
 impl Tool for CreateExampleOsm {
     const NAME: &str = "create_example_osm";
     const GROUP: Group = Group::Building;
@@ -148,6 +150,8 @@ fn add_system(call: &Call, model: &mut Document, system: &'static System) -> Res
     };
     Ok(baseline::add(&mut Builder::new(model)?, &*call.standards()?, request)?.assumptions)
 }
+
+crate::register_tool!(CreateBaselineOsm);
 
 impl Tool for CreateBaselineOsm {
     const NAME: &str = "create_baseline_osm";

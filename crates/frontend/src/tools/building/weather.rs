@@ -25,9 +25,12 @@ const LOOK_UP: &str = "Lookup From Stat File";
 #[derive(Deserialize, JsonSchema)]
 pub struct GetWeatherInfo {}
 
+crate::register_tool!(GetWeatherInfo);
+
 impl Tool for GetWeatherInfo {
     const NAME: &str = "get_weather_info";
     const GROUP: Group = Group::Weather;
+    const EFFECT: Effect = Effect::Reads;
     const ON_MODEL: bool = true;
 
     async fn run(self, call: &Call) -> Result<Value> {
@@ -118,6 +121,8 @@ fn percentile(argument: &str, given: Option<f64>, choices: &[f64]) -> Result<f64
         other => refuse!("{argument} must be one of {choices:?}, not {other}."),
     }
 }
+
+crate::register_tool!(ChangeBuildingLocation);
 
 impl Tool for ChangeBuildingLocation {
     const NAME: &str = "change_building_location";

@@ -31,9 +31,12 @@ pub struct RecommendTools {
     task_description: String,
 }
 
+crate::register_tool!(RecommendTools);
+
 impl Tool for RecommendTools {
     const NAME: &str = "recommend_tools";
     const GROUP: Group = Group::Discovery;
+    const EFFECT: Effect = Effect::Reads;
 
     async fn run(self, _: &Call) -> Result<Value> {
         let task = self.task_description.trim();
@@ -105,6 +108,8 @@ pub struct CallTool {
     #[serde(default)]
     arguments: Map<String, Value>,
 }
+
+crate::register_tool!(CallTool);
 
 impl Tool for CallTool {
     const NAME: &str = "call_tool";

@@ -60,6 +60,8 @@ struct Applied {
     values: Map<String, Value>,
 }
 
+crate::register_tool!(ApplyMeasure);
+
 impl Tool for ApplyMeasure {
     const NAME: &str = "apply_measure";
     const GROUP: Group = Group::Measures;
@@ -71,7 +73,8 @@ impl Tool for ApplyMeasure {
             if given(self.run_id).is_some() {
                 refuse!("{} changes a model, and reads no run. Leave run_id out.", entry.name);
             }
-            return edits::run(call, entry.name, self.arguments.unwrap_or_default()).await;
+            let edit = bem_edits::find(entry.name).expect("every retrofit is an edit");
+            return edits::run(call, edit, self.arguments.unwrap_or_default()).await;
         }
         let measure = Measure::open(call, &self.measure_dir, Parts::ToRun).await?;
         let (folder, run_id) = (measure.folder.clone(), given(self.run_id));

@@ -63,6 +63,8 @@ fn usual_tag() -> String {
     "Whole Building.Space Types".into()
 }
 
+crate::register_tool!(CreateMeasure);
+
 impl Tool for CreateMeasure {
     const NAME: &str = "create_measure";
     const GROUP: Group = Group::Measures;
@@ -119,6 +121,8 @@ pub struct EditMeasure {
     /// For modellers.
     modeler_description: Option<String>,
 }
+
+crate::register_tool!(EditMeasure);
 
 impl Tool for EditMeasure {
     const NAME: &str = "edit_measure";
@@ -183,9 +187,12 @@ fn verdict(edit: &Edit, files: &Files) -> Value {
 #[derive(Deserialize, JsonSchema)]
 pub struct ListCustomMeasures {}
 
+crate::register_tool!(ListCustomMeasures);
+
 impl Tool for ListCustomMeasures {
     const NAME: &str = "list_custom_measures";
     const GROUP: Group = Group::Measures;
+    const EFFECT: Effect = Effect::Reads;
 
     async fn run(self, call: &Call) -> Result<Value> {
         let listed = call.blocking(custom::list).await?;

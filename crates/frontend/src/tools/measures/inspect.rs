@@ -9,7 +9,7 @@ use super::{sdk_reads, suitable_model, with_inputs};
 use crate::call::Call;
 use crate::failure::{Failure, Result, refuse};
 use crate::measures::{Bundle, Described, Measure, Parts, built_in, reply};
-use crate::tools::{Group, Tool, given, retrofits};
+use crate::tools::{Effect, Group, Tool, given, retrofits};
 use crate::words::{clipped, fitting, merged};
 use crate::workspace::{Loaded, ModelFile, Reading, unreadable};
 
@@ -33,9 +33,12 @@ pub struct ListMeasureArguments {
     offset: usize,
 }
 
+crate::register_tool!(ListMeasureArguments);
+
 impl Tool for ListMeasureArguments {
     const NAME: &str = "list_measure_arguments";
     const GROUP: Group = Group::Measures;
+    const EFFECT: Effect = Effect::Reads;
     const ON_MODEL: bool = true;
 
     async fn run(self, call: &Call) -> Result<Value> {
@@ -107,9 +110,12 @@ struct Tested {
     tests: Vec<(String, String, String)>,
 }
 
+crate::register_tool!(TestMeasure);
+
 impl Tool for TestMeasure {
     const NAME: &str = "test_measure";
     const GROUP: Group = Group::Measures;
+    const EFFECT: Effect = Effect::Reads;
     const ON_MODEL: bool = true;
 
     async fn run(self, call: &Call) -> Result<Value> {

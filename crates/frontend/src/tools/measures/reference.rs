@@ -10,7 +10,7 @@ use serde_json::{Map, Value, json};
 use crate::call::Call;
 use crate::failure::Result;
 use crate::short_jobs::ask_sdk;
-use crate::tools::{Group, Tool, number, page, page_size};
+use crate::tools::{Effect, Group, Tool, number, page, page_size};
 use crate::words::{did_you_mean, fitting, merged};
 
 /// Signatures are added to the names for as long as the reply stays under this.
@@ -51,9 +51,12 @@ pub struct SearchApi {
     include_base: bool,
 }
 
+crate::register_tool!(SearchApi);
+
 impl Tool for SearchApi {
     const NAME: &str = "search_api";
     const GROUP: Group = Group::Measures;
+    const EFFECT: Effect = Effect::Reads;
 
     async fn run(self, call: &Call) -> Result<Value> {
         let classes = Pattern::for_classes("class_pattern", &self.class_pattern)?;
@@ -178,9 +181,12 @@ pub struct SearchWiringPatterns {
     max_results: usize,
 }
 
+crate::register_tool!(SearchWiringPatterns);
+
 impl Tool for SearchWiringPatterns {
     const NAME: &str = "search_wiring_patterns";
     const GROUP: Group = Group::Measures;
+    const EFFECT: Effect = Effect::Reads;
 
     async fn run(self, _: &Call) -> Result<Value> {
         let all = recipes::all();

@@ -31,9 +31,12 @@ pub struct ValidateOsw {
     epw_path: Option<String>,
 }
 
+crate::register_tool!(ValidateOsw);
+
 impl Tool for ValidateOsw {
     const NAME: &str = "validate_osw";
     const GROUP: Group = Group::Measures;
+    const EFFECT: Effect = Effect::Reads;
 
     async fn run(self, call: &Call) -> Result<Value> {
         let (staged, about) = stage(call, self.osw_path, self.epw_path).await?;
@@ -81,6 +84,8 @@ pub struct RunOsw {
     #[serde(default = "yes")]
     cache: bool,
 }
+
+crate::register_tool!(RunOsw);
 
 impl Tool for RunOsw {
     const NAME: &str = "run_osw";

@@ -10,7 +10,7 @@ use super::Origin;
 use crate::call::Call;
 use crate::failure::{Result, refuse};
 use crate::tools::views::publish::publish;
-use crate::tools::{Group, Tool, given};
+use crate::tools::{Effect, Group, Tool, given};
 use crate::words::{fitting, merged};
 
 /// Find unusual meter readings on a day or over a period, against like days and the outdoor temperature.
@@ -33,9 +33,12 @@ pub struct DetectAnomalies {
     plot: bool,
 }
 
+crate::register_tool!(DetectAnomalies);
+
 impl Tool for DetectAnomalies {
     const NAME: &str = "detect_anomalies";
     const GROUP: Group = Group::Metering;
+    const EFFECT: Effect = Effect::Reads;
 
     async fn run(self, call: &Call) -> Result<Value> {
         self.origin.clone().read(call, move |call, source| self.reply(call, source)).await

@@ -42,6 +42,8 @@ pub struct RegisterBuilding {
     critical_fraction: Option<f64>,
 }
 
+crate::register_tool!(RegisterBuilding);
+
 impl Tool for RegisterBuilding {
     const NAME: &str = "register_building";
     const GROUP: Group = Group::Metering;
@@ -76,9 +78,12 @@ pub struct ListBuildings {
     offset: usize,
 }
 
+crate::register_tool!(ListBuildings);
+
 impl Tool for ListBuildings {
     const NAME: &str = "list_buildings";
     const GROUP: Group = Group::Metering;
+    const EFFECT: Effect = Effect::Reads;
 
     async fn run(self, call: &Call) -> Result<Value> {
         call.blocking(move |call| {
@@ -162,6 +167,8 @@ pub struct DeleteReadings {
     meter_id: Option<String>,
     building_id: Option<String>,
 }
+
+crate::register_tool!(DeleteReadings);
 
 impl Tool for DeleteReadings {
     const NAME: &str = "delete_readings";

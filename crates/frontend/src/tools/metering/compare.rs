@@ -11,7 +11,7 @@ use super::store;
 use crate::call::Call;
 use crate::failure::Result;
 use crate::tools::views::publish::publish;
-use crate::tools::{Group, Tool, given};
+use crate::tools::{Effect, Group, Tool, given};
 use crate::words::{fitting, merged, rounded};
 
 const METHOD: &str = "ASHRAE Guideline 14 with n - 1. NMBE above 0 means that the model uses less than was measured. Time that either side lacks is left out of both.";
@@ -44,9 +44,12 @@ pub struct CompareToMeasured {
     plot: bool,
 }
 
+crate::register_tool!(CompareToMeasured);
+
 impl Tool for CompareToMeasured {
     const NAME: &str = "compare_to_measured";
     const GROUP: Group = Group::Metering;
+    const EFFECT: Effect = Effect::Reads;
 
     async fn run(self, call: &Call) -> Result<Value> {
         call.read_run(self.run_id.clone(), move |ended, sql, call| {

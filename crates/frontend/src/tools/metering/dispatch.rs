@@ -12,7 +12,7 @@ use crate::call::Call;
 use crate::failure::Result;
 use crate::tools::views::VIEWER;
 use crate::tools::views::publish::publish;
-use crate::tools::{Group, Tool, given, yes};
+use crate::tools::{Effect, Group, Tool, given, yes};
 
 /// Find a day's cheapest schedule for flexible loads and a battery, under time-of-use prices, a demand charge and the demand limit.
 ///
@@ -43,9 +43,12 @@ fn usual_time_limit() -> f64 {
     5.0
 }
 
+crate::register_tool!(OptimizeSchedule);
+
 impl Tool for OptimizeSchedule {
     const NAME: &str = "optimize_schedule";
     const GROUP: Group = Group::Metering;
+    const EFFECT: Effect = Effect::Reads;
     const PAGE: Option<&str> = Some(VIEWER);
 
     async fn run(self, call: &Call) -> Result<Value> {
@@ -104,9 +107,12 @@ fn one_day() -> f64 {
     24.0
 }
 
+crate::register_tool!(SimulateOutage);
+
 impl Tool for SimulateOutage {
     const NAME: &str = "simulate_outage";
     const GROUP: Group = Group::Metering;
+    const EFFECT: Effect = Effect::Reads;
     const PAGE: Option<&str> = Some(VIEWER);
 
     async fn run(self, call: &Call) -> Result<Value> {

@@ -29,6 +29,8 @@ pub struct ImportReadings {
     options: Options,
 }
 
+crate::register_tool!(ImportReadings);
+
 impl Tool for ImportReadings {
     const NAME: &str = "import_readings";
     const GROUP: Group = Group::Metering;

@@ -14,7 +14,7 @@ use crate::failure::{Result, refuse};
 use crate::runs::layout::new_file_in;
 use crate::tools::views::VIEWER;
 use crate::tools::views::publish::publish;
-use crate::tools::{Group, Tool, given};
+use crate::tools::{Effect, Group, Tool, given};
 use crate::words::{now, shown, timestamp};
 
 const MAX_BYTES: usize = 1 << 20;
@@ -43,9 +43,12 @@ pub struct PrepareReport {
     building_id: Option<String>,
 }
 
+crate::register_tool!(PrepareReport);
+
 impl Tool for PrepareReport {
     const NAME: &str = "prepare_report";
     const GROUP: Group = Group::Metering;
+    const EFFECT: Effect = Effect::Reads;
     const PAGE: Option<&str> = Some(VIEWER);
 
     async fn run(self, call: &Call) -> Result<Value> {

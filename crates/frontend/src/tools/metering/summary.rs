@@ -10,7 +10,7 @@ use super::Origin;
 use crate::call::Call;
 use crate::failure::Result;
 use crate::tools::views::publish::publish;
-use crate::tools::{Group, Tool};
+use crate::tools::{Effect, Group, Tool};
 use crate::words::merged;
 
 const METERS_SHOWN: usize = 25;
@@ -35,9 +35,12 @@ pub struct GetEnergySummary {
     plot: bool,
 }
 
+crate::register_tool!(GetEnergySummary);
+
 impl Tool for GetEnergySummary {
     const NAME: &str = "get_energy_summary";
     const GROUP: Group = Group::Metering;
+    const EFFECT: Effect = Effect::Reads;
 
     async fn run(self, call: &Call) -> Result<Value> {
         let read = |call: &Call, source: &Source, asked: Self| {

@@ -11,7 +11,7 @@ use super::replies::zone_count;
 use crate::call::Call;
 use crate::failure::Result;
 use crate::staging;
-use crate::tools::{Group, Tool, merged, yes};
+use crate::tools::{Effect, Group, Tool, merged, yes};
 use crate::words::fitting;
 use crate::workspace::{Access, Model, unreadable};
 
@@ -31,9 +31,12 @@ pub struct CheckModelIntegrity {
     offset: usize,
 }
 
+crate::register_tool!(CheckModelIntegrity);
+
 impl Tool for CheckModelIntegrity {
     const NAME: &str = "check_model_integrity";
     const GROUP: Group = Group::Checks;
+    const EFFECT: Effect = Effect::Reads;
     const ON_MODEL: bool = true;
 
     async fn run(self, call: &Call) -> Result<Value> {
@@ -84,9 +87,12 @@ pub struct ValidateModel {
     check_references: bool,
 }
 
+crate::register_tool!(ValidateModel);
+
 impl Tool for ValidateModel {
     const NAME: &str = "validate_model";
     const GROUP: Group = Group::Checks;
+    const EFFECT: Effect = Effect::Reads;
     const ON_MODEL: bool = true;
 
     async fn run(self, call: &Call) -> Result<Value> {

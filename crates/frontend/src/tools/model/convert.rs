@@ -106,6 +106,8 @@ pub struct ConvertOsmToIdf {
     overwrite: bool,
 }
 
+crate::register_tool!(ConvertOsmToIdf);
+
 impl Tool for ConvertOsmToIdf {
     const NAME: &str = "convert_osm_to_idf";
     const GROUP: Group = Group::Models;
@@ -136,6 +138,8 @@ pub struct ConvertToIdf {
     #[serde(default)]
     overwrite: bool,
 }
+
+crate::register_tool!(ConvertToIdf);
 
 impl Tool for ConvertToIdf {
     const NAME: &str = "convert_to_idf";

@@ -12,7 +12,7 @@ use super::schema::Dictionary;
 use crate::call::Call;
 use crate::failure::{Result, refuse};
 use crate::manuals::{Library, Query, Section};
-use crate::tools::{Group, Tool, given, merged, number, page_size};
+use crate::tools::{Effect, Group, Tool, given, merged, number, page_size};
 use crate::words::{clipped, holds};
 
 const MAX_RESULTS: usize = 10;
@@ -54,9 +54,12 @@ pub struct SearchDocs {
     limit: usize,
 }
 
+crate::register_tool!(SearchDocs);
+
 impl Tool for SearchDocs {
     const NAME: &str = "search_docs";
     const GROUP: Group = Group::Schema;
+    const EFFECT: Effect = Effect::Reads;
 
     async fn run(self, call: &Call) -> Result<Value> {
         let (query, library) = (Query::new(&self.query)?, library(call, self.version).await?);
@@ -104,9 +107,12 @@ pub struct GetDocSection {
     offset: usize,
 }
 
+crate::register_tool!(GetDocSection);
+
 impl Tool for GetDocSection {
     const NAME: &str = "get_doc_section";
     const GROUP: Group = Group::Schema;
+    const EFFECT: Effect = Effect::Reads;
 
     async fn run(self, call: &Call) -> Result<Value> {
         let (library, location) = (library(call, self.version).await?, self.location.trim());

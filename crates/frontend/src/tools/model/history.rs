@@ -35,9 +35,12 @@ pub struct GetChangeLog {
     offset: usize,
 }
 
+crate::register_tool!(GetChangeLog);
+
 impl Tool for GetChangeLog {
     const NAME: &str = "get_change_log";
     const GROUP: Group = Group::Models;
+    const EFFECT: Effect = Effect::Reads;
     const ON_MODEL: bool = true;
 
     async fn run(self, call: &Call) -> Result<Value> {
@@ -78,6 +81,8 @@ pub struct UndoChange {
     /// In short: 0 is as loaded.
     to_revision: Option<usize>,
 }
+
+crate::register_tool!(UndoChange);
 
 impl Tool for UndoChange {
     const NAME: &str = "undo_change";
@@ -143,9 +148,12 @@ pub struct DiffModels {
     offset: usize,
 }
 
+crate::register_tool!(DiffModels);
+
 impl Tool for DiffModels {
     const NAME: &str = "diff_models";
     const GROUP: Group = Group::Models;
+    const EFFECT: Effect = Effect::Reads;
     const ON_MODEL: bool = true;
 
     async fn run(self, call: &Call) -> Result<Value> {

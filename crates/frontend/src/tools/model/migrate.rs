@@ -51,6 +51,8 @@ pub struct MigrateModel {
     native: bool,
 }
 
+crate::register_tool!(MigrateModel);
+
 impl Tool for MigrateModel {
     const NAME: &str = "migrate_model";
     const GROUP: Group = Group::Models;

@@ -65,6 +65,8 @@ pub struct LoadModel {
     version: Option<String>,
 }
 
+crate::register_tool!(LoadModel);
+
 impl Tool for LoadModel {
     const NAME: &str = "load_model";
     const GROUP: Group = Group::Models;
@@ -101,6 +103,8 @@ pub struct LoadOsmModel {
     /// Or version_translate.
     translate_version: Option<bool>,
 }
+
+crate::register_tool!(LoadOsmModel);
 
 impl Tool for LoadOsmModel {
     const NAME: &str = "load_osm_model";
@@ -163,6 +167,8 @@ pub struct NewModel {
     format: Option<FormatName>,
 }
 
+crate::register_tool!(NewModel);
+
 impl Tool for NewModel {
     const NAME: &str = "new_model";
     const GROUP: Group = Group::Models;
@@ -222,9 +228,12 @@ pub struct ListModels {
     max_results: usize,
 }
 
+crate::register_tool!(ListModels);
+
 impl Tool for ListModels {
     const NAME: &str = "list_models";
     const GROUP: Group = Group::Models;
+    const EFFECT: Effect = Effect::Reads;
 
     async fn run(self, call: &Call) -> Result<Value> {
         call.blocking(move |call| {
@@ -261,6 +270,8 @@ impl Tool for ListModels {
 #[derive(Deserialize, JsonSchema)]
 pub struct OpenModel {}
 
+crate::register_tool!(OpenModel);
+
 impl Tool for OpenModel {
     const NAME: &str = "open_model";
     const GROUP: Group = Group::Models;
@@ -287,9 +298,12 @@ impl Tool for OpenModel {
 #[derive(Deserialize, JsonSchema)]
 pub struct GetCurrentModelStatus {}
 
+crate::register_tool!(GetCurrentModelStatus);
+
 impl Tool for GetCurrentModelStatus {
     const NAME: &str = "get_current_model_status";
     const GROUP: Group = Group::Models;
+    const EFFECT: Effect = Effect::Reads;
     const ON_MODEL: bool = true;
 
     async fn run(self, call: &Call) -> Result<Value> {
@@ -322,6 +336,8 @@ pub struct ClearSession {
     #[serde(default)]
     delete: bool,
 }
+
+crate::register_tool!(ClearSession);
 
 impl Tool for ClearSession {
     const NAME: &str = "clear_session";

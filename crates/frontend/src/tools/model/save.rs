@@ -45,6 +45,8 @@ pub struct SaveModel {
     overwrite: bool,
 }
 
+crate::register_tool!(SaveModel);
+
 impl Tool for SaveModel {
     const NAME: &str = "save_model";
     const GROUP: Group = Group::Models;
@@ -107,6 +109,8 @@ pub struct SaveOsmModel {
     /// Or osm_path.
     file_path: Option<String>,
 }
+
+crate::register_tool!(SaveOsmModel);
 
 impl Tool for SaveOsmModel {
     const NAME: &str = "save_osm_model";

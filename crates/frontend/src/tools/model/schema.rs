@@ -14,7 +14,7 @@ use super::{LIST_BYTES, installed_version, version_argument};
 use crate::call::Call;
 use crate::failure::{Result, refuse};
 use crate::manuals::{Query, page_of};
-use crate::tools::{Group, Tool, given, merged, number, page_size};
+use crate::tools::{Effect, Group, Tool, given, merged, number, page_size};
 use crate::words::{clipped, fitting, holds};
 use crate::workspace::{Access, schema};
 
@@ -178,9 +178,12 @@ pub struct ListObjectTypes {
     limit: usize,
 }
 
+crate::register_tool!(ListObjectTypes);
+
 impl Tool for ListObjectTypes {
     const NAME: &str = "list_object_types";
     const GROUP: Group = Group::Schema;
+    const EFFECT: Effect = Effect::Reads;
     const ON_MODEL: bool = true;
 
     async fn run(self, call: &Call) -> Result<Value> {
@@ -233,9 +236,12 @@ pub struct DescribeObjectType {
     field_name: Option<String>,
 }
 
+crate::register_tool!(DescribeObjectType);
+
 impl Tool for DescribeObjectType {
     const NAME: &str = "describe_object_type";
     const GROUP: Group = Group::Schema;
+    const EFFECT: Effect = Effect::Reads;
     const ON_MODEL: bool = true;
 
     async fn run(self, call: &Call) -> Result<Value> {
@@ -267,9 +273,12 @@ pub struct SearchSchema {
     limit: usize,
 }
 
+crate::register_tool!(SearchSchema);
+
 impl Tool for SearchSchema {
     const NAME: &str = "search_schema";
     const GROUP: Group = Group::Schema;
+    const EFFECT: Effect = Effect::Reads;
     const ON_MODEL: bool = true;
 
     async fn run(self, call: &Call) -> Result<Value> {
@@ -302,9 +311,12 @@ pub struct GetAvailableReferences {
     name_contains: Option<String>,
 }
 
+crate::register_tool!(GetAvailableReferences);
+
 impl Tool for GetAvailableReferences {
     const NAME: &str = "get_available_references";
     const GROUP: Group = Group::Schema;
+    const EFFECT: Effect = Effect::Reads;
     const ON_MODEL: bool = true;
 
     async fn run(self, call: &Call) -> Result<Value> {

@@ -12,7 +12,7 @@ use super::checks::more;
 use super::replies::{with, zone_count};
 use crate::call::Call;
 use crate::failure::{Result, refuse};
-use crate::tools::{Group, Tool, given, merged, page_size};
+use crate::tools::{Effect, Group, Tool, given, merged, page_size};
 use crate::words::{fitting, rounded, shown};
 use crate::workspace::{Loaded, Reading};
 
@@ -33,9 +33,12 @@ pub struct GetZoneProperties {
     offset: usize,
 }
 
+crate::register_tool!(GetZoneProperties);
+
 impl Tool for GetZoneProperties {
     const NAME: &str = "get_zone_properties";
     const GROUP: Group = Group::Checks;
+    const EFFECT: Effect = Effect::Reads;
     const ON_MODEL: bool = true;
 
     async fn run(self, call: &Call) -> Result<Value> {
@@ -107,9 +110,12 @@ pub struct InspectOsmSummary {
     osm_path: String,
 }
 
+crate::register_tool!(InspectOsmSummary);
+
 impl Tool for InspectOsmSummary {
     const NAME: &str = "inspect_osm_summary";
     const GROUP: Group = Group::Checks;
+    const EFFECT: Effect = Effect::Reads;
 
     async fn run(self, call: &Call) -> Result<Value> {
         if Format::of(self.osm_path.as_ref()).is_some_and(|format| format != Format::Osm) {

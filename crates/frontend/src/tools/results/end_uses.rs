@@ -10,7 +10,7 @@ use super::{Units, simulated};
 use crate::call::Call;
 use crate::failure::Result;
 use crate::runs::Ended;
-use crate::tools::{Group, Tool};
+use crate::tools::{Effect, Group, Tool};
 use crate::words::{merged, rounded};
 
 /// Get a finished run's energy by end use and fuel.
@@ -30,9 +30,12 @@ pub struct ExtractEndUseBreakdown {
     units: Units,
 }
 
+crate::register_tool!(ExtractEndUseBreakdown);
+
 impl Tool for ExtractEndUseBreakdown {
     const NAME: &str = "extract_end_use_breakdown";
     const GROUP: Group = Group::Results;
+    const EFFECT: Effect = Effect::Reads;
     const ERROR_IS_CODE: bool = true;
 
     async fn run(self, call: &Call) -> Result<Value> {

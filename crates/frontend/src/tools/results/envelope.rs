@@ -10,7 +10,7 @@ use super::Units;
 use super::listing::{REPLY_BYTES, Records, Window};
 use crate::call::Call;
 use crate::failure::Result;
-use crate::tools::{Group, Tool};
+use crate::tools::{Effect, Group, Tool};
 use crate::words::merged;
 
 const CONSTRUCTIONS_SHOWN: usize = 30;
@@ -31,9 +31,12 @@ pub struct ExtractEnvelopeSummary {
     window: Window,
 }
 
+crate::register_tool!(ExtractEnvelopeSummary);
+
 impl Tool for ExtractEnvelopeSummary {
     const NAME: &str = "extract_envelope_summary";
     const GROUP: Group = Group::Results;
+    const EFFECT: Effect = Effect::Reads;
     const ERROR_IS_CODE: bool = true;
 
     async fn run(self, call: &Call) -> Result<Value> {
@@ -95,9 +98,12 @@ pub struct ExtractZoneSummary {
     window: Window,
 }
 
+crate::register_tool!(ExtractZoneSummary);
+
 impl Tool for ExtractZoneSummary {
     const NAME: &str = "extract_zone_summary";
     const GROUP: Group = Group::Results;
+    const EFFECT: Effect = Effect::Reads;
     const ERROR_IS_CODE: bool = true;
 
     async fn run(self, call: &Call) -> Result<Value> {

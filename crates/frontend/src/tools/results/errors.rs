@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use crate::call::Call;
 use crate::failure::{Code, Failure, Result};
 use crate::runs::layout;
-use crate::tools::{Group, Tool, page_size};
+use crate::tools::{Effect, Group, Tool, page_size};
 use crate::words::{fitting, shown};
 
 /// Get the fatal errors, severe errors and warnings of a run that has ended, word for word and
@@ -36,9 +36,12 @@ impl ExtractSimulationErrors {
     }
 }
 
+crate::register_tool!(ExtractSimulationErrors);
+
 impl Tool for ExtractSimulationErrors {
     const NAME: &str = "extract_simulation_errors";
     const GROUP: Group = Group::Results;
+    const EFFECT: Effect = Effect::Reads;
     const ERROR_IS_CODE: bool = true;
 
     async fn run(self, call: &Call) -> Result<Value> {

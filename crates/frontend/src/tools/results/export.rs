@@ -49,6 +49,8 @@ pub struct ExportTimeseries {
     overwrite: bool,
 }
 
+crate::register_tool!(ExportTimeseries);
+
 impl Tool for ExportTimeseries {
     const NAME: &str = "export_timeseries";
     const GROUP: Group = Group::Results;

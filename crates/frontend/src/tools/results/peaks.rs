@@ -9,7 +9,7 @@ use super::listing::{REPLY_BYTES, Window};
 use super::simulated;
 use crate::call::Call;
 use crate::failure::Result;
-use crate::tools::{Group, Tool};
+use crate::tools::{Effect, Group, Tool};
 use crate::words::{merged, rounded};
 
 const BASIS: &str = "Sensible heat that the HVAC gave or took in the weather run, with zone multipliers. Components sum to their peak. The building's is net of zones that got the opposite then. Each zone is at its own time of peak.";
@@ -29,9 +29,12 @@ pub struct AnalyzePeakLoads {
     window: Window,
 }
 
+crate::register_tool!(AnalyzePeakLoads);
+
 impl Tool for AnalyzePeakLoads {
     const NAME: &str = "analyze_peak_loads";
     const GROUP: Group = Group::Results;
+    const EFFECT: Effect = Effect::Reads;
     const PAGE: Option<&str> = Some(crate::tools::views::PEAK_LOADS_VIEWER);
 
     async fn run(self, call: &Call) -> Result<Value> {

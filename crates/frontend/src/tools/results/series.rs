@@ -12,7 +12,7 @@ use super::query::{Found, Query};
 use crate::call::Call;
 use crate::failure::Result;
 use crate::runs::Ended;
-use crate::tools::{Group, Tool, given, page_size};
+use crate::tools::{Effect, Group, Tool, given, page_size};
 use crate::words::merged;
 
 const MAX_POINTS: usize = 20_000;
@@ -42,9 +42,12 @@ pub struct QueryTimeseries {
     offset: usize,
 }
 
+crate::register_tool!(QueryTimeseries);
+
 impl Tool for QueryTimeseries {
     const NAME: &str = "query_timeseries";
     const GROUP: Group = Group::Results;
+    const EFFECT: Effect = Effect::Reads;
     const ERROR_IS_CODE: bool = true;
 
     async fn run(self, call: &Call) -> Result<Value> {

@@ -12,7 +12,7 @@ use super::Units;
 use super::listing::{REPLY_BYTES, Records, Window, key_of};
 use crate::call::Call;
 use crate::failure::{Code, Result};
-use crate::tools::{Group, Tool, given, number};
+use crate::tools::{Effect, Group, Tool, given, number};
 use crate::words::{clipped, did_you_mean, holds, merged};
 
 const NOTHING_SIZED: &str = "The run sized nothing. That takes design days, zones with HVAC, and sizing switched on with set_simulation_control.";
@@ -34,9 +34,12 @@ pub struct ExtractHvacSizing {
     window: Window,
 }
 
+crate::register_tool!(ExtractHvacSizing);
+
 impl Tool for ExtractHvacSizing {
     const NAME: &str = "extract_hvac_sizing";
     const GROUP: Group = Group::Results;
+    const EFFECT: Effect = Effect::Reads;
     const ERROR_IS_CODE: bool = true;
 
     async fn run(self, call: &Call) -> Result<Value> {
@@ -113,9 +116,12 @@ pub struct ExtractComponentSizing {
     offset: usize,
 }
 
+crate::register_tool!(ExtractComponentSizing);
+
 impl Tool for ExtractComponentSizing {
     const NAME: &str = "extract_component_sizing";
     const GROUP: Group = Group::Results;
+    const EFFECT: Effect = Effect::Reads;
     const ERROR_IS_CODE: bool = true;
 
     async fn run(self, call: &Call) -> Result<Value> {

@@ -10,7 +10,7 @@ use super::simulated;
 use crate::call::Call;
 use crate::failure::Result;
 use crate::runs::{Ended, Headline, layout};
-use crate::tools::{Group, Tool};
+use crate::tools::{Effect, Group, Tool};
 use crate::words::{rounded, shown};
 
 pub(super) const EUI_BASIS: &str = "total site energy over total building area, for one year";
@@ -35,9 +35,12 @@ pub struct ExtractSummaryMetrics {
     include_raw: bool,
 }
 
+crate::register_tool!(ExtractSummaryMetrics);
+
 impl Tool for ExtractSummaryMetrics {
     const NAME: &str = "extract_summary_metrics";
     const GROUP: Group = Group::Results;
+    const EFFECT: Effect = Effect::Reads;
     const ERROR_IS_CODE: bool = true;
 
     async fn run(self, call: &Call) -> Result<Value> {

@@ -14,7 +14,7 @@ use super::Units;
 use super::listing::{REPLY_BYTES, Window, number_in};
 use crate::call::Call;
 use crate::failure::{Code, Failure, Result};
-use crate::tools::{Group, Tool, given};
+use crate::tools::{Effect, Group, Tool, given};
 use crate::words::{clipped, did_you_mean, fitting, merged};
 
 /// List a run's tabular reports, or the tables of one, for query_simulation_table.
@@ -30,9 +30,12 @@ pub struct ListSimulationReports {
     report_name: Option<String>,
 }
 
+crate::register_tool!(ListSimulationReports);
+
 impl Tool for ListSimulationReports {
     const NAME: &str = "list_simulation_reports";
     const GROUP: Group = Group::Results;
+    const EFFECT: Effect = Effect::Reads;
 
     async fn run(self, call: &Call) -> Result<Value> {
         call.read_run(self.run_id, move |_, sql, _| {
@@ -87,9 +90,12 @@ pub struct QuerySimulationTable {
     window: Window,
 }
 
+crate::register_tool!(QuerySimulationTable);
+
 impl Tool for QuerySimulationTable {
     const NAME: &str = "query_simulation_table";
     const GROUP: Group = Group::Results;
+    const EFFECT: Effect = Effect::Reads;
 
     async fn run(self, call: &Call) -> Result<Value> {
         call.read_run(self.run_id.clone(), move |_, sql, _| self.reply(sql)).await

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use crate::call::Call;
 use crate::failure::{Failure, Result};
 use crate::runs::{Ended, layout};
-use crate::tools::{Group, Tool, given, page_size};
+use crate::tools::{Effect, Group, Tool, given, page_size};
 use crate::words::{clipped, holds, merged};
 
 const MAX_LISTED: usize = 1000;
@@ -35,9 +35,12 @@ pub struct ListOutputVariables {
     limit: Option<usize>,
 }
 
+crate::register_tool!(ListOutputVariables);
+
 impl Tool for ListOutputVariables {
     const NAME: &str = "list_output_variables";
     const GROUP: Group = Group::Results;
+    const EFFECT: Effect = Effect::Reads;
     const ERROR_IS_CODE: bool = true;
 
     async fn run(self, call: &Call) -> Result<Value> {

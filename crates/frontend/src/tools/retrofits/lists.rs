@@ -9,7 +9,7 @@ use crate::call::Call;
 use crate::failure::{Result, refuse};
 use crate::measures::gems;
 use crate::measures::library::{Library, Listed};
-use crate::tools::{Group, Tool, given, page, page_size};
+use crate::tools::{Effect, Group, Tool, given, page, page_size};
 use crate::words::{clipped, fitting, shown};
 
 /// It leaves room for the marks of missing gems.
@@ -35,9 +35,12 @@ pub struct ListCommonMeasures {
     max_results: Option<usize>,
 }
 
+crate::register_tool!(ListCommonMeasures);
+
 impl Tool for ListCommonMeasures {
     const NAME: &str = "list_common_measures";
     const GROUP: Group = Group::Retrofits;
+    const EFFECT: Effect = Effect::Reads;
 
     async fn run(self, call: &Call) -> Result<Value> {
         list(call, Library::Common, self).await
@@ -61,9 +64,12 @@ pub struct ListComstockMeasures {
     max_results: Option<usize>,
 }
 
+crate::register_tool!(ListComstockMeasures);
+
 impl Tool for ListComstockMeasures {
     const NAME: &str = "list_comstock_measures";
     const GROUP: Group = Group::Retrofits;
+    const EFFECT: Effect = Effect::Reads;
 
     async fn run(self, call: &Call) -> Result<Value> {
         let Self { category, offset, max_results } = self;

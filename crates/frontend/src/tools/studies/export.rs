@@ -54,6 +54,8 @@ pub struct ExportStudy {
     overwrite: bool,
 }
 
+crate::register_tool!(ExportStudy);
+
 impl Tool for ExportStudy {
     const NAME: &str = "export_study";
     const GROUP: Group = Group::Studies;

@@ -59,9 +59,12 @@ enum Order {
     Variant,
 }
 
+crate::register_tool!(GetStudy);
+
 impl Tool for GetStudy {
     const NAME: &str = "get_study";
     const GROUP: Group = Group::Studies;
+    const EFFECT: Effect = Effect::Reads;
 
     async fn run(self, call: &Call) -> Result<Value> {
         let (studies, most) = (&call.user.studies, self.max_results.map(page_size));
@@ -109,6 +112,8 @@ async fn list(call: &Call, offset: usize, most: usize) -> Result<Value> {
 pub struct CancelStudy {
     study_id: String,
 }
+
+crate::register_tool!(CancelStudy);
 
 impl Tool for CancelStudy {
     const NAME: &str = "cancel_study";

@@ -112,6 +112,8 @@ const fn twenty() -> f64 {
     20.0
 }
 
+crate::register_tool!(OptimizeDesign);
+
 impl Tool for OptimizeDesign {
     const NAME: &str = "optimize_design";
     const GROUP: Group = Group::Studies;
@@ -154,6 +156,8 @@ pub struct CalibrateModel {
     /// As in compare_to_measured.
     alignment: Option<Alignment>,
 }
+
+crate::register_tool!(CalibrateModel);
 
 impl Tool for CalibrateModel {
     const NAME: &str = "calibrate_model";

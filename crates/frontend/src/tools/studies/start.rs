@@ -125,6 +125,8 @@ enum Span {
     DesignDay,
 }
 
+crate::register_tool!(RunStudy);
+
 impl Tool for RunStudy {
     const NAME: &str = "run_study";
     const GROUP: Group = Group::Studies;

@@ -2,7 +2,6 @@
 
 mod arguments;
 mod draft;
-pub(super) mod space_types;
 
 use bem_engines::SDK_VERSION;
 use bem_standards::units::SQUARE_FOOT;
@@ -51,6 +50,8 @@ pub struct CreateNewBuilding {
     systems: Systems,
 }
 
+crate::register_tool!(CreateNewBuilding);
+
 impl Tool for CreateNewBuilding {
     const NAME: &str = "create_new_building";
     const GROUP: Group = Group::Building;
@@ -96,6 +97,8 @@ pub struct CreateBarBuilding {
     #[serde(flatten)]
     massing: Massing,
 }
+
+crate::register_tool!(CreateBarBuilding);
 
 impl Tool for CreateBarBuilding {
     const NAME: &str = "create_bar_building";
@@ -159,6 +162,8 @@ pub struct CreateTypicalBuilding {
     #[serde(default = "yes")]
     remove_objects: bool,
 }
+
+crate::register_tool!(CreateTypicalBuilding);
 
 impl Tool for CreateTypicalBuilding {
     const NAME: &str = "create_typical_building";

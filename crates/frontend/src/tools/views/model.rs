@@ -15,7 +15,7 @@ use super::{ColorBy, GEOMETRY_VIEWER, SCHEDULE_VIEWER, VIEWER, Viewpoint};
 use crate::call::Call;
 use crate::failure::{Result, refuse};
 use crate::staging::{Contents, companions};
-use crate::tools::{Group, Tool, given, merged, number, page_size};
+use crate::tools::{Effect, Group, Tool, given, merged, number, page_size};
 use crate::workspace::Access;
 
 /// The checks of integrity that are not about shapes.
@@ -39,9 +39,12 @@ pub struct ViewModel {
     viewpoint: Viewpoint,
 }
 
+crate::register_tool!(ViewModel);
+
 impl Tool for ViewModel {
     const NAME: &str = "view_model";
     const GROUP: Group = Group::Views;
+    const EFFECT: Effect = Effect::Reads;
     const ON_MODEL: bool = true;
     const PAGE: Option<&str> = Some(GEOMETRY_VIEWER);
 
@@ -82,9 +85,12 @@ pub struct ViewGeometry {
     max_results: usize,
 }
 
+crate::register_tool!(ViewGeometry);
+
 impl Tool for ViewGeometry {
     const NAME: &str = "view_geometry";
     const GROUP: Group = Group::Views;
+    const EFFECT: Effect = Effect::Reads;
     const ON_MODEL: bool = true;
     const PAGE: Option<&str> = Some(GEOMETRY_VIEWER);
 
@@ -118,9 +124,12 @@ pub struct ViewSchedules {
     max_values: usize,
 }
 
+crate::register_tool!(ViewSchedules);
+
 impl Tool for ViewSchedules {
     const NAME: &str = "view_schedules";
     const GROUP: Group = Group::Views;
+    const EFFECT: Effect = Effect::Reads;
     const ON_MODEL: bool = true;
     const PAGE: Option<&str> = Some(SCHEDULE_VIEWER);
 
@@ -175,9 +184,12 @@ pub struct ViewHvac {
     run_id: Option<String>,
 }
 
+crate::register_tool!(ViewHvac);
+
 impl Tool for ViewHvac {
     const NAME: &str = "view_hvac";
     const GROUP: Group = Group::Views;
+    const EFFECT: Effect = Effect::Reads;
     const ON_MODEL: bool = true;
     const PAGE: Option<&str> = Some(VIEWER);
 

@@ -12,7 +12,7 @@ use crate::failure::{Result, refuse};
 use crate::runs::Ended;
 use crate::tools::results::Units;
 use crate::tools::results::query::Query;
-use crate::tools::{Group, Tool, given, merged};
+use crate::tools::{Effect, Group, Tool, given, merged};
 
 const MAX_RUNS: usize = 12;
 
@@ -54,9 +54,12 @@ pub struct PlotResults {
     units: Units,
 }
 
+crate::register_tool!(PlotResults);
+
 impl Tool for PlotResults {
     const NAME: &str = "plot_results";
     const GROUP: Group = Group::Views;
+    const EFFECT: Effect = Effect::Reads;
     const PAGE: Option<&str> = Some(VIEWER);
 
     async fn run(mut self, call: &Call) -> Result<Value> {

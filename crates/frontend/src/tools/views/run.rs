@@ -15,7 +15,7 @@ use crate::call::Call;
 use crate::failure::{Result, refuse};
 use crate::runs::{Ended, Review, review};
 use crate::tools::results::Units;
-use crate::tools::{Group, TOOLS, Tool, given, merged};
+use crate::tools::{Effect, Group, TOOLS, Tool, given, merged};
 use crate::words::{clipped, file_name, timestamp};
 
 const REPLY_BYTES: usize = 7000;
@@ -78,9 +78,12 @@ fn timestep() -> String {
     "Timestep".into()
 }
 
+crate::register_tool!(ViewSimulationData);
+
 impl Tool for ViewSimulationData {
     const NAME: &str = "view_simulation_data";
     const GROUP: Group = Group::Views;
+    const EFFECT: Effect = Effect::Reads;
     const PAGE: Option<&str> = Some(GEOMETRY_VIEWER);
 
     async fn run(self, call: &Call) -> Result<Value> {
@@ -119,9 +122,12 @@ pub struct ViewSimulationReport {
     run_id: Option<String>,
 }
 
+crate::register_tool!(ViewSimulationReport);
+
 impl Tool for ViewSimulationReport {
     const NAME: &str = "view_simulation_report";
     const GROUP: Group = Group::Views;
+    const EFFECT: Effect = Effect::Reads;
     const PAGE: Option<&str> = Some(REPORT_VIEWER);
 
     async fn run(self, call: &Call) -> Result<Value> {
@@ -158,9 +164,12 @@ pub struct GenerateResultsReport {
     building_type: Option<String>,
 }
 
+crate::register_tool!(GenerateResultsReport);
+
 impl Tool for GenerateResultsReport {
     const NAME: &str = "generate_results_report";
     const GROUP: Group = Group::Views;
+    const EFFECT: Effect = Effect::Reads;
     const PAGE: Option<&str> = Some(VIEWER);
 
     async fn run(self, call: &Call) -> Result<Value> {

@@ -15,7 +15,7 @@ use super::summary::EUI_BASIS;
 use crate::call::Call;
 use crate::failure::{Result, refuse};
 use crate::runs::Ended;
-use crate::tools::{Group, Tool, given};
+use crate::tools::{Effect, Group, Tool, given};
 use crate::words::{clipped, merged, rounded};
 
 const MAX_RUNS: usize = 20;
@@ -44,9 +44,12 @@ pub struct CompareRuns {
     emission_factors: Option<Map<String, Value>>,
 }
 
+crate::register_tool!(CompareRuns);
+
 impl Tool for CompareRuns {
     const NAME: &str = "compare_runs";
     const GROUP: Group = Group::Results;
+    const EFFECT: Effect = Effect::Reads;
 
     async fn run(self, call: &Call) -> Result<Value> {
         let rates =
