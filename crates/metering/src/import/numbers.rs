@@ -1,4 +1,5 @@
-//! Numbers, with either decimal mark and with or without thousands.
+//! Numbers, with either decimal mark and with or without thousands. A negative one may be
+//! written as accountants do: `(120)`, or `120-`.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -43,10 +44,17 @@ pub fn is_missing(cell: &[u8]) -> bool {
 
 /// The number, and whatever follows its last digit, such as a unit.
 pub fn split(cell: &[u8]) -> (&[u8], &[u8]) {
+    let cell = match cell {
+        [b'(', .., b')'] => cell[..cell.len() - 1].trim_ascii_end(),
+        [b'(', ..] if !cell.contains(&b')') => return (&[], cell),
+        _ => cell,
+    };
     let digits = cell.strip_suffix(b"m3").or_else(|| cell.strip_suffix(b"ft3")).unwrap_or(cell);
     let length = digits.iter().rposition(u8::is_ascii_digit).map_or(0, |last| last + 1);
-    let (number, rest) = cell.split_at(length);
-    (number, rest.strip_prefix(b".").unwrap_or(rest).trim_ascii())
+    let has_minus = matches!(cell[length..], [b'-'] | [b'-', b' ', ..]) && length > 0;
+    let (number, rest) = cell.split_at(length + usize::from(has_minus));
+    let rest = rest.strip_prefix(b".").unwrap_or(rest);
+    (number, rest.strip_prefix(b")").filter(|_| cell[0] == b'(').unwrap_or(rest).trim_ascii())
 }
 
 pub fn is_number(cell: &[u8]) -> bool {
@@ -77,6 +85,10 @@ pub fn read(number: &[u8], decimal: Decimal) -> Option<f64> {
         str::from_utf8(number).ok()?.parse().ok()?
     } else {
         let text = bem_document::text(number).replace('−', "-");
+        let text = match text.strip_prefix('(').or_else(|| text.strip_suffix('-')) {
+            Some(magnitude) => format!("-{}", magnitude.trim_start()),
+            None => text,
+        };
         let digits = text.trim_start_matches(['-', '+']);
         let (whole, fraction) = digits.split_once(char::from(mark)).unwrap_or((digits, ""));
         let groups: Vec<_> =

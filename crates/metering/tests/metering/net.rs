@@ -83,3 +83,30 @@ fn a_critical_main_meter_does_not_count_solar_twice() {
     let profile = source.profile(source.extent().unwrap(), 3600).unwrap();
     assert_eq!(profile.critical_kwh, Some(vec![5.0, 5.0]));
 }
+
+#[test]
+fn negatives_may_be_written_as_accountants_do() {
+    let file = |separator: &str, [one, other]: [&str; 2]| {
+        NET.replace(',', separator).replace("-1", one).replace("-3", other).replace("0.5", "7")
+    };
+    for file in [
+        file(",", ["(120)", "\"(1,234.50)\""]),
+        file(";", ["( 120 )", "(1.234,5)"]),
+        file(";", ["(120) kWh", "(1234.5 kWh)"]),
+        file(";", ["120-", "1.234,5- kWh"]),
+    ] {
+        let desk = Desk::new();
+        assert_refused(desk.try_import(&file, main_meter()), r#""net": true"#);
+        set_net(&desk, true).unwrap();
+        desk.import(&file, main_meter());
+        assert_eq!(values(&desk.readings("main")), [2.0, -120.0, -1234.5, 7.0], "{file}");
+    }
+    let desk = Desk::new();
+    set_net(&desk, true).unwrap();
+    for doubtful in [["(120", "120)"], ["(-120)", "-120-"]] {
+        assert_eq!(
+            desk.try_import(file(";", doubtful), main_meter()).unwrap().invalid_row_count,
+            2
+        );
+    }
+}

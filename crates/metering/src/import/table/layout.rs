@@ -3,10 +3,11 @@
 use bem_document::{clipped, reject};
 
 use super::head::{Column, Content, Head, REGISTER_WORDS};
+use super::hours::LAST_HOUR;
 use super::rows::{Dialect, Row};
 use super::times::Times;
 use crate::building::Kind;
-use crate::clock::DAY;
+use crate::clock::{DAY, HOUR};
 use crate::error::{Result, listed};
 use crate::import::stamps;
 use crate::import::targets::{Target, Targets};
@@ -101,7 +102,9 @@ impl<'a> Layout<'a> {
                 true => targets.in_map(&heading),
                 false => targets.named(&heading).or_else(|| targets.named(name)),
             };
-            Values { column, unit, target, time: stamps::time(heading.as_bytes()), heading }
+            let extra_hour = (heading == "25:00").then_some(LAST_HOUR * HOUR);
+            let time = stamps::time(heading.as_bytes()).or(extra_hour);
+            Values { column, unit, target, time, heading }
         };
         let all: Vec<_> = (0..columns.len()).filter(is_candidate).map(values).collect();
         let ignored: Vec<_> = all.iter().map(|it| (it.column, it.heading.clone())).collect();

@@ -4,11 +4,12 @@
 //! rows, head       the rows; the header and what each column holds
 //! times, layout    the columns of times; those of values, and their meters
 //! spelling         a first pass, for the order of dates and the decimal mark
-//! survey           a second, for each series' interval
+//! survey, hours    a second, for each series' interval and the numbers of its hours
 //! placing, series  the last: each value as a reading
 //! ```
 
 mod head;
+mod hours;
 mod layout;
 mod placing;
 mod rows;
@@ -30,6 +31,7 @@ use self::times::Stated;
 use super::sink::Sink;
 use super::targets::{Target, Targets};
 use super::{Input, Options, numbers};
+use crate::clock::HOUR;
 use crate::error::{Result, listed};
 
 const MAX_SERIES: usize = 5000;
@@ -215,7 +217,11 @@ impl<'a> Table<'a> {
 }
 
 fn at_its_time(stated: Stated, values: &Values) -> Stated {
-    values.time.map_or(stated, |time| Stated { start: stated.start.at(time), end: None })
+    values.time.map_or(stated, |time| Stated {
+        start: stated.start.at(time),
+        end: None,
+        hour: (time % HOUR == 0).then_some(time / HOUR),
+    })
 }
 
 fn is_summary(row: &Row) -> bool {

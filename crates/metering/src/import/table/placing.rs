@@ -1,9 +1,10 @@
 //! From what a row says of its time to the instants that its reading covers.
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use jiff::tz::TimeZone;
 
-use super::survey::{Cadence, local_wall, to_the_minute};
+use super::hours::{LAST_HOUR, Numbering};
+use super::survey::{Cadence, Survey, local_wall, to_the_minute};
 use super::times::Stated;
 use crate::clock::{self, DAY, HOUR, Period, Shown};
 use crate::import::Marks;
@@ -12,6 +13,8 @@ use crate::import::stamps::{Precision, Stamp};
 pub enum Unplaced {
     /// The clocks skipped that time.
     Skipped,
+    /// Its day has not so many hours.
+    Surplus,
     /// Why the bill's other end is not known.
     Open(&'static str),
 }
@@ -24,11 +27,17 @@ pub struct Placer {
     /// The times that the clock showed twice, and that have come up once.
     repeated: HashSet<i64>,
     has_repeated: bool,
+    numberings: HashMap<i64, Numbering>,
 }
 
 impl Placer {
-    pub fn new(cadence: Cadence, zone: TimeZone, is_descending: bool) -> Self {
-        Self { cadence, zone, is_descending, repeated: HashSet::default(), has_repeated: false }
+    pub fn new(cadence: Cadence, zone: TimeZone, survey: &Survey) -> Self {
+        let numberings = match cadence {
+            Cadence::Seconds(HOUR, marks) => survey.hours.numberings(&zone, marks),
+            _ => HashMap::default(),
+        };
+        let (is_descending, repeated) = (survey.is_descending(), HashSet::default());
+        Self { cadence, zone, is_descending, repeated, has_repeated: false, numberings }
     }
 
     /// Whether the rows went through the hour that the clocks repeat only once.
@@ -37,8 +46,11 @@ impl Placer {
     }
 
     /// That of a register is empty.
-    pub fn place(&mut self, Stated { mut start, end }: Stated) -> Result<Period, Unplaced> {
-        let zone = &self.zone;
+    pub fn place(&mut self, stated: Stated) -> Result<Period, Unplaced> {
+        if let Some(start) = self.start_of_numbered_hour(stated)? {
+            return Ok(Period { start, end: start + HOUR });
+        }
+        let (Stated { mut start, end, .. }, zone) = (stated, &self.zone);
         let between = |from: i64, to: i64| Period {
             start: clock::instant(zone, from),
             end: clock::instant(zone, to),
@@ -88,6 +100,24 @@ impl Placer {
                 self.stated(start, end.unwrap_or(start), includes_end_date)
             }
         }
+    }
+
+    /// `None` if its number is simply its time.
+    fn start_of_numbered_hour(&mut self, stated: Stated) -> Result<Option<i64>, Unplaced> {
+        let Some((midnight, hour)) = stated.numbered() else { return Ok(None) };
+        let began = Stamp { wall: stated.start.wall - HOUR, ..stated.start };
+        Ok(match self.numberings.get(&midnight).filter(|_| stated.start.offset.is_none()) {
+            Some(&Numbering::Added(second)) if hour == LAST_HOUR => Some(second),
+            Some(Numbering::Added(_)) => Some(clock::instant(&self.zone, began.wall)),
+            Some(Numbering::Counted(first)) => {
+                let start = clock::instant(&self.zone, midnight) + (hour - first) * HOUR;
+                let is_in_the_day = start < clock::instant(&self.zone, midnight + DAY);
+                Some(is_in_the_day.then_some(start).ok_or(Unplaced::Surplus)?)
+            }
+            _ if hour == LAST_HOUR => return Err(Unplaced::Surplus),
+            Some(Numbering::Repeated) => Some(self.instant(began, Marks::Start)?),
+            None => None,
+        })
     }
 
     fn stated(

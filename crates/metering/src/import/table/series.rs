@@ -41,6 +41,8 @@ pub struct Series<'a> {
     assumed_zone: Option<&'a str>,
     /// A register's last instant and value.
     register: Option<(i64, f64)>,
+    /// The wall time and the period of the last reading that was not 0.
+    last: Option<(i64, Period)>,
 }
 
 impl<'a> Series<'a> {
@@ -82,7 +84,7 @@ impl<'a> Series<'a> {
         Ok(Self {
             target,
             lane: sink.lane(target),
-            placer: Placer::new(cadence, zone, survey.is_descending()),
+            placer: Placer::new(cadence, zone, survey),
             decimal: spelling.decimal,
             unit_column: layout.unit.filter(|_| !is_temperature || layout.values.len() == 1),
             given: given.filter(|unit| !is_for_another(unit)),
@@ -90,6 +92,7 @@ impl<'a> Series<'a> {
             measure: None,
             assumed_zone: options.timezone.is_none().then_some(&target.building.timezone),
             register: None,
+            last: None,
         })
     }
 
@@ -125,18 +128,22 @@ impl<'a> Series<'a> {
                 format!("{:?} is not a unit of energy or power.", clipped(&text(said), 40))
             });
         };
+        let period = period.and_then(|period| self.unless_taken(stated, period, value));
         let mut period = match (period, self.assumed_zone) {
             (Ok(period), _) => period,
             (Err(Unplaced::Open(reason)), _) => return invalid(&|| reason.into()),
-            (Err(Unplaced::Skipped), _) if value == 0.0 => {
+            (Err(Unplaced::Skipped | Unplaced::Surplus), _) if value == 0.0 => {
                 sink.report.empty_values += 1;
                 return Ok(());
+            }
+            (Err(Unplaced::Surplus), _) => {
+                return invalid(&|| "That day has not so many hours. Check timezone.".into());
             }
             (Err(Unplaced::Skipped), None) => {
                 return invalid(&|| "The clocks skipped that time.".into());
             }
             (Err(Unplaced::Skipped), Some(zone)) => reject!(
-                "Line {} has a reading at {}, a time that the clocks skipped in {zone}. If the file keeps standard time or UTC all year, give that as timezone, such as -05:00 or UTC. Otherwise give timezone={zone}.",
+                "Line {} has a reading at {}, in the hour that the clocks skipped in {zone}. If the file keeps standard time or UTC all year, give that as timezone, such as -05:00 or UTC. Otherwise give timezone={zone}.",
                 row.line,
                 clock::civil(stated.start.wall)
             ),
@@ -178,6 +185,29 @@ impl<'a> Series<'a> {
             row.line,
             shown,
         )
+    }
+
+    /// As the clocks go forward, an hour may be said to end at 02:00 or at 03:00. A file that has
+    /// both does not follow the clocks.
+    fn unless_taken(
+        &mut self,
+        stated: Stated,
+        period: Period,
+        value: f64,
+    ) -> std::result::Result<Period, Unplaced> {
+        if value == 0.0 || stated.start.offset.is_some() || stated.end.is_some() {
+            return Ok(period);
+        }
+        match self.last.replace((stated.start.wall, period)) {
+            Some((wall, last))
+                if last == period
+                    && (wall - stated.start.wall).abs() == HOUR
+                    && period.seconds() == HOUR =>
+            {
+                Err(Unplaced::Skipped)
+            }
+            _ => Ok(period),
+        }
     }
 
     pub fn finish(&self, sink: &mut Sink) {

@@ -4,6 +4,7 @@ use bem_document::reject;
 use foldhash::HashMap;
 use jiff::tz::TimeZone;
 
+use super::hours::Hours;
 use super::times::{Stated, Times};
 use crate::clock::{self, DAY, HOUR};
 use crate::error::Result;
@@ -49,6 +50,7 @@ pub struct Survey {
     /// The earliest and the latest.
     walls: Option<[i64; 2]>,
     has_day_end: bool,
+    pub hours: Hours,
     has_days: bool,
     /// While they are weeks apart.
     sparse: Vec<Stamp>,
@@ -129,7 +131,8 @@ impl Steps {
 }
 
 impl Survey {
-    pub fn add(&mut self, Stated { start, end }: Stated, value: Option<f64>, line: u64) {
+    pub fn add(&mut self, stated: Stated, value: Option<f64>, line: u64) {
+        let Stated { start, end, .. } = stated;
         let at = start.wall - i64::from(start.offset.unwrap_or(0));
         self.is_dense |=
             self.rows.last.is_some_and(|last| (1..8 * DAY).contains(&(at - last).abs()));
@@ -148,6 +151,7 @@ impl Survey {
         }
         if let Some(value) = value {
             self.valued.add(at, line);
+            self.hours.add(stated);
             let [first, last] = self.values.unwrap_or([value; 2]);
             self.moves[0] += u64::from(value > last);
             self.moves[1] += u64::from(value < last);
@@ -196,6 +200,7 @@ impl Survey {
         }
         self.rows.end_streak(last_line);
         self.valued.end_streak(last_line);
+        self.has_day_end &= !self.hours.reaches_24_from_zero();
         let marks = options.stamp.or(times.marks).or(self.has_day_end.then_some(Marks::End));
         let given = options.interval_minutes.map(|minutes| (minutes * 60.0).round() as i64);
         if !self.has_days {

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 
 use super::head::{Column, Content, Head, RANGES, halves};
+use super::hours::LAST_HOUR;
 use super::rows::Row;
 use crate::clock::{DAY, HOUR};
 use crate::import::Marks;
@@ -43,6 +44,8 @@ pub struct Times {
 pub struct Stated {
     pub start: Stamp,
     pub end: Option<Stamp>,
+    /// Where `start` was made from the number of an hour.
+    pub hour: Option<i64>,
 }
 
 impl Place {
@@ -139,20 +142,26 @@ impl Times {
     }
 
     pub fn read(&self, row: &Row, order: Option<DateOrder>) -> Option<Stated> {
+        let hour = match self.hour {
+            Some(column) => {
+                let hour = str::from_utf8(row.cell(column)).ok()?.parse().ok();
+                Some(hour.filter(|hour| (0..=LAST_HOUR).contains(hour))?)
+            }
+            None => None,
+        };
         let read = |moment: Moment| {
             let date = moment.date.of(row);
             let mut stamp =
                 if self.is_serial { stamps::numeric(date) } else { stamps::read(date, order) }?;
             if let Some(time) = moment.time {
                 stamp = stamp.at(stamps::time(time.of(row))?);
-            } else if let Some(hour) = self.hour {
-                let hour: i64 = str::from_utf8(row.cell(hour)).ok()?.parse().ok()?;
-                stamp = stamp.at((0..=24).contains(&hour).then_some(hour * HOUR)?);
+            } else if let Some(hour) = hour {
+                stamp = stamp.at(hour * HOUR);
             }
             Some(Stamp { offset: stamp.offset.or(self.offset), ..stamp })
         };
         let start = read(self.start)?;
-        let Some(moment) = self.end else { return Some(Stated { start, end: None }) };
+        let Some(moment) = self.end else { return Some(Stated { start, end: None, hour }) };
         let mut end = read(moment)?;
         // An end without a date of its own is tomorrow's, unless the clocks went back.
         if moment.date == self.start.date
@@ -160,7 +169,7 @@ impl Times {
         {
             end.wall += DAY;
         }
-        Some(Stated { start, end: Some(end) })
+        Some(Stated { start, end: Some(end), hour })
     }
 }
 
