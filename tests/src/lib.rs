@@ -4,12 +4,16 @@
 mod client;
 pub mod engine_tables;
 pub mod fast;
+pub mod fixtures;
 pub mod official;
 pub mod oracle;
 mod programs;
 pub mod retrofits;
+pub mod samples;
 mod server;
 mod site;
+pub mod stage;
+pub mod weather_site;
 mod year;
 
 use std::path::{Path, PathBuf};
@@ -17,7 +21,8 @@ use std::time::{Duration, Instant};
 
 pub use client::Client;
 pub use programs::{
-    Process, build_folder, engines, example, fingerprint, program, python_with, with_sdk,
+    Process, build_folder, engines, example, fingerprint, program, python_with, use_programs_in,
+    with_sdk,
 };
 pub use server::{Server, web};
 pub use site::{Finished, Site, signal};

@@ -3,7 +3,7 @@
 use std::env;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
-use std::sync::{LazyLock, Mutex};
+use std::sync::{Mutex, OnceLock};
 
 use bem_engines::{EngineSettings, Engines, Python, SDK};
 
@@ -35,9 +35,17 @@ pub fn build_folder() -> PathBuf {
     profile_folder().parent().unwrap().into()
 }
 
+static PROGRAMS: OnceLock<PathBuf> = OnceLock::new();
+
+/// In place of those that [`program`] would build.
+pub fn use_programs_in(folder: &Path) {
+    PROGRAMS.set(folder.canonicalize().unwrap()).expect("no program has been used yet");
+    succeed(Command::new(program("bem-mcp")).arg("setup"));
+}
+
 /// Built first, since cargo does not know that this package needs another's binaries.
 pub fn program(name: &str) -> PathBuf {
-    static FOLDER: LazyLock<PathBuf> = LazyLock::new(|| {
+    let folder = PROGRAMS.get_or_init(|| {
         let mut cargo = Command::new(env!("CARGO"));
         cargo
             .args(["build", "--workspace", "--bin=bem-mcp", "--bin=bem-worker"])
@@ -55,7 +63,7 @@ pub fn program(name: &str) -> PathBuf {
         succeed(Command::new(profile_folder().join("bem-mcp")).arg("setup"));
         profile_folder()
     });
-    FOLDER.join(name)
+    folder.join(name)
 }
 
 /// The engines in their usual place, installed.

@@ -16,7 +16,6 @@ mod dispatch;
 mod documentation;
 mod editing;
 mod engines;
-mod examples;
 mod fast_mode;
 mod file_manager;
 mod files;

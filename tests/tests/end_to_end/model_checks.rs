@@ -3,7 +3,6 @@
 use std::fs;
 
 use crate::fixtures::*;
-use crate::sdk_oracle::campus;
 
 /// A box's walls, floor and roof, but for those whose letters are in `without`. Its roof rises to
 /// the north by `rise`, and `faces` gives one letter's boundary.

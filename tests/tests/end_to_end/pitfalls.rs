@@ -2,7 +2,8 @@
 
 use std::fs;
 
-use crate::examples::Stage;
+use bem_tests::stage::Stage;
+
 use crate::fixtures::*;
 
 fn names(stage: &Stage) -> Vec<String> {
@@ -134,6 +135,57 @@ fn outdoor_air_is_mixed_before_any_coil_and_gas_burns_gas() {
         }
         client.ok("undo_change", json!({ "to_revision": 0 }));
     }
+}
+
+#[test]
+fn details_hold_the_values_and_not_only_the_names_of_their_holders() {
+    let site = Site::embedded();
+    let mut client = site.client();
+    client.ok("create_baseline_osm", json!({}));
+    let wall = json!({ "construction_name": "Steel-Frame Wall" });
+    let core = json!({ "zone_name": "Story 1 Core Thermal Zone" });
+    let lights = json!({ "load_name": "Baseline Model Lights" });
+    let heating = json!({ "schedule_name": "Heating Sch" });
+    for (tool, arguments, place, value) in [
+        ("get_construction_details", wall, "/construction/layers/1/conductivity_w_m_k", 0.045),
+        ("get_load_details", lights, "/load/watts_per_floor_area_w_m2", 10.764),
+        ("get_schedule_details", heating, "/schedule/default_day_profile/24:00", 24.0),
+        ("get_thermal_zone_details", core, "/thermal_zone/cooling_setpoint_c/minimum", 28.0),
+    ] {
+        assert_near(client.ok(tool, arguments).pointer(place).expect(place), value, 0.001);
+    }
+
+    let setback = "Schedule:Compact, Heating, , Through: 12/31, For: AllDays, Until: 6:00, 16, Until: 24:00, 20;";
+    let mut client =
+        opened(&site, "box.idf", box_with("Schedule:Constant, Heating, , 20;", setback));
+    let zone = client.ok("get_thermal_zone_details", json!({ "zone_name": "Room" }));
+    assert_eq!(
+        zone["thermal_zone"]["heating_setpoint_c"],
+        json!({ "minimum": 16.0, "maximum": 20.0 })
+    );
+    let schedule = client.ok("get_schedule_details", json!({ "schedule_name": "Heating" }));
+    assert_mentions(&schedule["schedule"]["fields"], &["Until: 6:00", "16"]);
+}
+
+#[test]
+fn a_saved_file_has_the_format_of_its_name() {
+    let site = Site::embedded();
+    let mut client = opened(&site, "box.idf", BOX);
+    let model: Value = serde_json::from_slice(&saved(&site, &mut client, "a.epJSON")).unwrap();
+    assert_eq!(model["Lights"]["Lamps"]["watts_per_floor_area"], 10);
+    // A client of idfkit-mcp sends its default with every path.
+    client.ok("save_model", json!({ "file_path": "b.EPJSON", "output_format": "idf" }));
+    assert_eq!(fs::read(site.path("b.EPJSON")).unwrap(), fs::read(site.path("a.epJSON")).unwrap());
+}
+
+#[test]
+fn a_design_day_has_the_pressure_of_its_site() {
+    let site = Site::embedded();
+    let mut client = opened(&site, "box.idf", box_with("-6, 201;", "-6, 1650;"));
+    let day = json!({ "name": "Hot", "day_type": "SummerDesignDay", "month": 7, "day": 21, "dry_bulb_max_c": 34, "dry_bulb_range_c": 15, "humidity_value": 16 });
+    // The standard atmosphere at 1,650 m.
+    let added = client.ok("add_design_day", day);
+    assert_near(&added["design_day"]["barometric_pressure_pa"], 83_011.0, 20.0);
 }
 
 /// The order of objects can change the engine's figures.

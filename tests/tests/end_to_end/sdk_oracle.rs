@@ -1,7 +1,6 @@
 //! OSMs that we edit or measure, against what the SDK makes of them.
 
 use std::fs;
-use std::sync::LazyLock;
 
 use crate::fixtures::*;
 
@@ -15,16 +14,6 @@ pub fn reports(site: &Site, items: &[Value]) -> Vec<Value> {
         assert_eq!(report["load_warnings"], json!([]), "{item}");
     }
     all
-}
-
-/// Zones 1 to 3 are on a VAV system with three plants, and zone 4 has a fan coil.
-pub fn campus() -> &'static str {
-    static OSM: LazyLock<String> = LazyLock::new(|| {
-        let site = Site::embedded();
-        with_sdk(&site, "sdk_oracle.py", &[]);
-        fs::read_to_string(site.path("campus.osm")).unwrap()
-    });
-    &OSM
 }
 
 /// Saves the model as it is after an edit, and then undoes that.

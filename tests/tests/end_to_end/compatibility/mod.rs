@@ -10,7 +10,8 @@ use std::fmt::Display;
 use std::fs;
 
 pub use self::shapes::mismatch;
-use crate::examples::{Example, IDF, Stage};
+use bem_tests::stage::{Example, IDF, Stage};
+
 use crate::fixtures::*;
 
 const OPENSTUDIO: &str = "openstudio-mcp";

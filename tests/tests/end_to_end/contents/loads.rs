@@ -183,7 +183,7 @@ fn a_negative_load_a_wrong_schedule_or_crossed_setpoints_are_refused() {
         ],
     );
 
-    let mut client = opened(&site, "campus.osm", crate::sdk_oracle::campus());
+    let mut client = opened(&site, "campus.osm", campus());
     let refusal = client.refused("set_ideal_air_loads", json!({ "zone_names": ["Zone 4"] }));
     assert_mentions(refusal, &["Zone 4", "delete_object"]);
 }

@@ -1,7 +1,6 @@
 //! Lists and details, against the SDK for an OSM and the file's own figures for an IDF.
 
 use super::*;
-use crate::sdk_oracle::campus;
 
 fn assert_like_the_sdk(site: &Site, name: &str) {
     let mut client = site.client();

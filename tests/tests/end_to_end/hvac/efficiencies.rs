@@ -3,7 +3,6 @@
 use super::baseline::{add, assert_fields, named};
 use super::shared::*;
 use crate::fixtures::*;
-use crate::sdk_oracle::campus;
 
 const CORE: &str = "Story 1 Core Thermal Zone";
 

@@ -4,9 +4,8 @@ use std::fs;
 
 use serde_json::Map;
 
-use super::reading::{zoo, zoo_idf};
+use super::reading::zoo_idf;
 use crate::fixtures::*;
-use crate::sdk_oracle::campus;
 
 /// An object of the zoo, and the tools that reach it.
 struct Subject {

@@ -8,7 +8,7 @@ use fastrand::Rng;
 
 use super::shared::*;
 use crate::fixtures::*;
-use crate::sdk_oracle::{campus, reports};
+use crate::sdk_oracle::reports;
 
 const STEPS: usize = 45;
 /// The variable `BEM_EDIT_SEEDS` asks for more.

@@ -4,17 +4,6 @@ use std::fs;
 use std::sync::LazyLock;
 
 use crate::fixtures::*;
-use crate::sdk_oracle::campus;
-
-/// One of each kind of equipment, named after its class, on loops of every shape.
-pub fn zoo() -> &'static str {
-    static OSM: LazyLock<String> = LazyLock::new(|| {
-        let site = Site::embedded();
-        with_sdk(&site, "hvac_zoo_osm.py", &[]);
-        fs::read_to_string(site.path("zoo.osm")).unwrap()
-    });
-    &OSM
-}
 
 /// As the SDK translates it.
 pub fn zoo_idf() -> &'static str {

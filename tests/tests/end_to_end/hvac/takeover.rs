@@ -7,7 +7,7 @@ use bem_hvac::takeover::design_outdoor_air;
 
 use super::shared::*;
 use crate::fixtures::*;
-use crate::sdk_oracle::{campus, reports};
+use crate::sdk_oracle::reports;
 
 fn remove(client: &mut Client, zones: &[impl AsRef<str>]) -> Value {
     let names: Vec<_> = zones.iter().map(AsRef::as_ref).collect();

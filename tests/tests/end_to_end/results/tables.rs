@@ -1,7 +1,5 @@
 //! The tools that read the engine's tables.
 
-use std::fs;
-
 use crate::fixtures::*;
 
 const TOOLS: [&str; 4] = [
@@ -10,16 +8,6 @@ const TOOLS: [&str; 4] = [
     "extract_hvac_sizing",
     "extract_component_sizing",
 ];
-
-/// The design days of the DOE small office, whose SQL file is in these units.
-pub fn office(site: &Site, conversion: &str) -> Value {
-    let bytes = fs::read(example("model/RefBldgSmallOfficeNew2004_Chicago.idf")).unwrap();
-    let text = bem_document::text(&bytes);
-    let (before, after) = text.split_once("Output:SQLite,").unwrap();
-    let after = after.replacen(';', &format!(", {conversion};"), 1);
-    let path = site.write("office.idf", format!("{before}Output:SQLite,{after}"));
-    json!({ "model_path": path, "design_day": true })
-}
 
 #[track_caller]
 fn assert_like_its_page(client: &mut Client, run: &Value, at_least: usize) {
@@ -51,10 +39,10 @@ fn unlike(one: &Value, other: &Value, place: &str) -> Option<String> {
 fn the_numbers_equal_the_engines_page_whichever_units_the_sql_has() {
     let site = Site::embedded();
     let mut client = site.client();
-    let plain = client.simulate(office(&site, ""));
+    let plain = client.simulate(doe_office(&site, ""));
     assert_like_its_page(&mut client, &plain, 1000);
     for conversion in ["InchPound", "InchPoundExceptElectricity", "JtoKWH"] {
-        let run = client.simulate(office(&site, conversion));
+        let run = client.simulate(doe_office(&site, conversion));
         let summary = client.ok("extract_summary_metrics", json!({}));
         assert_near(&summary["metrics"]["conditioned_area_m2"], 511.16, 0.01);
         for tool in TOOLS {

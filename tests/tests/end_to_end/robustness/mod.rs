@@ -9,7 +9,8 @@ use std::fs;
 use std::time::{Duration, Instant};
 
 use self::variations::{Kind, Variation};
-use crate::examples::{Example, IDF, Stage};
+use bem_tests::stage::{Example, IDF, Stage};
+
 use crate::fixtures::*;
 
 const SHARE: Duration = Duration::from_millis(40);

@@ -170,7 +170,7 @@ fn parts_that_are_not_asked_for_stay_as_they_were() {
 #[test]
 fn imported_geometry_is_typed_filled_and_simulated() {
     let site = Site::embedded();
-    site.write("plan.json", crate::imports::plan().to_string());
+    site.write("plan.json", plan().to_string());
     let mut client = site.client();
     client.ok("import_floorspacejs", json!({ "floorplan_path": "plan.json" }));
     client.ok("change_building_location", json!({ "weather_file": CHICAGO }));

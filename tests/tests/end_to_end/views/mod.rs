@@ -14,15 +14,6 @@ use crate::fixtures::*;
 
 const LOFT: &str = r#"</script><img src=x onerror=alert(1)><a href="x">Loft</a>"#;
 
-/// The box, turned and moved, with all that `views.idf` adds. Its year is 2017.
-pub fn cottage() -> String {
-    let turned = box_with("Box, 0,", "<i>Cottage</i>, 25,")
-        .replace("World;", "Relative, Relative, Relative;")
-        .replace("Room, 0, 0, 0, 0,", "Room, 10, 1, 2, 0,")
-        .replace("Timestep, 1;", "Timestep, 4;");
-    turned + include_str!("../../../data/views.idf")
-}
-
 /// A connection with the cottage open, and its run.
 fn simulated(site: &Site) -> (Client, Value) {
     let mut client = opened(site, "cottage.idf", cottage());

@@ -1,16 +1,18 @@
-//! A valid call of every tool, for the tests that vary its arguments.
+//! A valid call of every tool, for the tests that vary its arguments and for the benchmark.
 //!
 //! `data/calls.json` has a part for each model. Its `samples` give required arguments by their
 //! names, and its `calls` give tools that need more, or another model than the office. So most new
-//! tools need no entry. A value such as `$year` is made when it is needed, by [`Stage::made`].
+//! tools need no entry. A value such as `$year` is made when it is needed, by `Stage::made`.
 
 use std::collections::HashMap;
 use std::fs::{self, File};
 
-use serde_json::Map;
+use serde_json::{Map, Value, json};
 
 use crate::fixtures::*;
-use crate::stations::{chicago_archive, downloading};
+use crate::samples::{campus, cottage, doe_office, gbxml, lighting_study, plan, zoo};
+use crate::weather_site::{chicago_archive, downloading};
+use crate::{CHICAGO, Client, PATIENCE, Site, repository, retrofits};
 
 const OFFICE: &str = "office";
 pub const IDF: &str = "idf";
@@ -51,16 +53,21 @@ fn file_of(model: &str) -> String {
 }
 
 impl Stage {
+    #[expect(clippy::new_without_default, reason = "it starts a server")]
     pub fn new() -> Self {
-        let (site, _) = downloading(Site::embedded(), vec![(200, chicago_archive())]);
+        Self::on(Site::embedded())
+    }
+
+    pub fn on(site: Site) -> Self {
+        let (site, _) = downloading(site, vec![(200, chicago_archive())]);
         let hours = (0..48).map(|hour| format!("{},1\n", 1_483_250_400 + 3600 * hour));
         site.write("readings.csv", format!("time,main kWh\n{}", hours.collect::<String>()));
         site.write("lighting.csv", hourly("1"));
         site.write("box.osm", box_osm());
         site.write("flow.osw", json!({ "seed_file": "box.osm", "steps": [] }).to_string());
-        site.write("plan.json", crate::imports::plan().to_string());
-        site.write("plan.xml", crate::imports::gbxml("Meters", 1.0));
-        let cottage = crate::views::cottage().replace("Timestep, 4;", "Timestep, 1;");
+        site.write("plan.json", plan().to_string());
+        site.write("plan.xml", gbxml("Meters", 1.0));
+        let cottage = cottage().replace("Timestep, 4;", "Timestep, 1;");
         site.write("cottage.idf", cottage.replace("No, No, Yes;", "No, Yes, Yes;") + OUTPUTS);
 
         let mut command = site.command("bem-mcp");
@@ -78,6 +85,28 @@ impl Stage {
             current: String::new(),
             standing: Default::default(),
         }
+    }
+
+    /// The bytes of one of the table's models, which becomes the current one.
+    pub fn model(&mut self, model: &str) -> &[u8] {
+        self.current = model.into();
+        self.load();
+        &self.models[model]
+    }
+
+    /// Puts these bytes in place of one of the table's models, or beside them.
+    pub fn give_model(&mut self, model: &str, bytes: Vec<u8>) {
+        self.models.insert(model.into(), bytes);
+        self.current.clear();
+    }
+
+    /// Puts this in place of a value such as `$study`.
+    pub fn give(&mut self, name: &str, value: Value) {
+        self.made.insert(name.into(), value);
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.made.contains_key(name)
     }
 
     pub fn tool(&self, name: &str) -> Option<&Value> {
@@ -207,11 +236,11 @@ impl Stage {
             }
             "bar" => _ = client.ok("create_bar_building", json!({})),
             "campus" => {
-                open(crate::sdk_oracle::campus().as_bytes());
+                open(campus().as_bytes());
                 client.ok("create_plant_loop", json!({ "name": "Spare", "loop_type": "Heating" }));
             }
             "zoo" => {
-                open(crate::hvac::reading::zoo().as_bytes());
+                open(zoo().as_bytes());
                 let properties = json!({ "dedicated_outdoor_air_low_setpoint_temp": 14, "dedicated_outdoor_air_high_setpoint_temp": 19 });
                 let zone = json!({ "zone_names": "Shop", "properties": properties });
                 client.ok("set_sizing_zone_properties", zone);
@@ -234,9 +263,7 @@ impl Stage {
             ("$osm_run", _) => client
                 .simulate(json!({ "osm_path": "box.osm", "epw_path": CHICAGO }))["run_id"]
                 .take(),
-            ("$sizing", _) => {
-                client.simulate(crate::results::tables::office(site, ""))["run_id"].take()
-            }
+            ("$sizing", _) => client.simulate(doe_office(site, ""))["run_id"].take(),
             ("$slow_run", _) => {
                 let slow = model(site, "slow.idf", slow_box());
                 return client.ok("run_simulation", slow)["run_id"].take();
@@ -247,14 +274,8 @@ impl Stage {
                 "nothing".into()
             }
             ("$study", _) => {
-                let lights =
-                    json!({ "object_type": "Lights", "set": { "watts_per_floor_area": "$w" } });
-                let study = json!({
-                    "steps": [{ "tool": "update_objects", "arguments": lights }], "parameters": { "w": [4, 8] },
-                    "period": "as_saved", "wait_seconds": PATIENCE.as_secs(),
-                });
-                let two_days = model(site, "short.idf", box_with("12, 31,", "1, 2,"));
-                client.ok("run_study", and(two_days, study))["study_id"].take()
+                let wait = json!({ "wait_seconds": PATIENCE.as_secs() });
+                client.ok("run_study", and(lighting_study(site, &[4, 8]), wait))["study_id"].take()
             }
             ("$upload", _) => {
                 client.ok("store_files", json!({ "files": [{ "name": "a.txt", "data": "YQ==" }] }));
