@@ -4,6 +4,7 @@
 //! to prepare the engine's copy. The user's own file is never changed.
 
 mod files;
+mod hourly;
 mod needs;
 mod osm;
 mod outputs;
@@ -14,6 +15,7 @@ mod source;
 mod weather_file;
 
 pub use files::{FILE_FIELDS, FileReference, file_references};
+pub use hourly::request_hourly_series;
 pub use needs::{Needs, Refusal};
 pub use osm::{dangling_references, osm_outline};
 pub use outputs::{first_or_new, request_outputs};

@@ -84,7 +84,6 @@ fn request_zone_loads(model: &mut Document) -> Result<(), Error> {
     if !has_weather || model.first("Zone").is_none() || model.named(NAME).next().is_some() {
         return Ok(());
     }
-    let table = model.add("Output:Table:Monthly")?;
     let values = [
         NAME,
         "3",
@@ -93,7 +92,7 @@ fn request_zone_loads(model: &mut Document) -> Result<(), Error> {
         "Cooling:EnergyTransfer",
         "SumOrAverage",
     ];
-    values.iter().enumerate().try_for_each(|(position, value)| model.set_at(table, position, value))
+    add(model, "Output:Table:Monthly", &values)
 }
 
 /// A name such as `AllSummaryAndMonthly` covers `AllSummary`.
@@ -111,4 +110,9 @@ pub fn first_or_new(model: &mut Document, type_name: &str) -> Result<ObjectId, E
         Some(object) => Ok(object.id),
         None => model.add(type_name),
     }
+}
+
+pub(crate) fn add(model: &mut Document, type_name: &str, values: &[&str]) -> Result<(), Error> {
+    let id = model.add(type_name)?;
+    values.iter().enumerate().try_for_each(|(position, value)| model.set_at(id, position, value))
 }

@@ -19,7 +19,7 @@ pub struct Step {
     version: u32,
 }
 
-pub const SIMULATION: Step = Step { name: "simulation", version: 3 };
+pub const SIMULATION: Step = Step { name: "simulation", version: 4 };
 /// Kept apart, so that a stitched result never answers an exact request.
 pub const FAST: Step = Step { name: "fast", version: 1 };
 const TRANSLATION: Step = Step { name: "translation", version: 3 };

@@ -202,8 +202,7 @@ fn a_run_stands_in_for_readings() {
     let site = Site::embedded();
     let mut client = site.client();
     // Its only load is 1 kW of lighting.
-    let metered_box = format!("{BOX}\nOutput:Meter, Electricity:Facility, Hourly;");
-    let run = client.simulate(model(&site, "box.idf", metered_box));
+    let run = client.simulate(model(&site, "box.idf", BOX));
     let outage = json!({ "start": "2030-06-01T18:00", "battery": paper_battery(), "critical_fraction": 0.5 });
     let reply = brief(client.ok("simulate_outage", of(&run, outage)));
     assert_eq!(

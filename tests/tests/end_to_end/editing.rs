@@ -196,10 +196,9 @@ fn the_model_in_memory_is_what_runs_and_a_run_of_its_file_says_so() {
     assert_eq!(lighting(&mut client, &reply), LIGHTING_GJ / 2.0);
     let table = fs::read_to_string(site.path("out/eplusout.csv")).unwrap();
     let lines: Vec<_> = table.lines().collect();
-    assert_eq!(
-        lines[..2],
-        ["Date/Time,InteriorLights:Electricity [J](Hourly)", " 01/01  01:00:00,1800000"]
-    );
+    let first_hour: Vec<_> = lines[0].split(',').zip(lines[1].split(',')).collect();
+    assert_eq!(first_hour[0], ("Date/Time", " 01/01  01:00:00"));
+    assert!(first_hour.contains(&("InteriorLights:Electricity [J](Hourly)", "1800000")));
     assert_eq!(lines.len(), 8761);
 
     let of_the_file = client.simulate(json!({ "model_path": "box.idf", "design_day": true }));

@@ -82,9 +82,12 @@ pub(crate) async fn engine_input(
         spec::Period::Annual => Period::Annual,
         spec::Period::DesignDays => Period::DesignDays,
     };
+    // Nobody could read the series of a variant of which only the metrics are kept.
+    let with_series = task.keeps_results;
     let prepared = unblock(move || {
         let model = Document::parse(source, format, schema).map_err(model_error);
-        Ok(model.and_then(|model| prepare(model, period, weather.as_deref(), &at_hand)))
+        Ok(model
+            .and_then(|model| prepare(model, period, weather.as_deref(), &at_hand, with_series)))
     });
     let mut prepared = prepared.await?.map_err(|error| Halt::Failed(format!("{error:#}")))?;
     task.outcome.notes.append(&mut prepared.notes);
@@ -155,6 +158,7 @@ fn prepare(
     period: Period,
     weather: Option<&[u8]>,
     at_hand: &[File],
+    with_series: bool,
 ) -> anyhow::Result<Prepared> {
     let weather =
         weather.map(Epw::parse).transpose().map_err(|error| anyhow!("The weather file {error}"))?;
@@ -183,6 +187,9 @@ fn prepare(
     }
     bem_simulation::set_period(&mut model, period, weather.as_ref()).map_err(model_error)?;
     bem_simulation::request_outputs(&mut model).map_err(model_error)?;
+    if with_series {
+        bem_simulation::request_hourly_series(&mut model).map_err(model_error)?;
+    }
     let ground = ground::supply(&mut model, weather.as_ref()).map_err(|it| anyhow!(it.0))?;
     let notes = weather.iter().flat_map(|weather| bem_simulation::weather_notes(&model, weather));
     let notes = notes.chain(ground).collect();

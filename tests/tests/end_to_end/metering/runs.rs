@@ -44,14 +44,14 @@ fn a_typical_year_fits_readings_that_keep_its_schedule_in_another_year() {
         json!({ "csv_path": site.write("year.csv", file), "meter_id": "main", "unit": "kW" }),
     );
 
-    let without = simulate(&site, &mut client, office(""));
+    let without = simulate(&site, &mut client, office("Output:Meter, *, RunPeriod;"));
     let building = json!({ "building_id": "b" });
     assert_mentions(
         client.refused("compare_to_measured", of(&without, building.clone())),
         &["add_output_meter", "Electricity:Facility", "DistrictHeatingWater:Facility"],
     );
 
-    let run = simulate(&site, &mut client, office("Output:Meter, Electricity:Facility, Hourly;"));
+    let run = simulate(&site, &mut client, office("Output:Meter, District*, RunPeriod;"));
     let reply =
         client.ok("compare_to_measured", of(&run, and(building.clone(), json!({ "plot": true }))));
     let fit = &reply["comparisons"][0];
@@ -82,8 +82,8 @@ fn a_typical_year_fits_readings_that_keep_its_schedule_in_another_year() {
 #[test]
 fn a_runs_solar_is_kept_apart_and_never_silently_left_out() {
     let site = Site::embedded();
-    let mut client =
-        opened(&site, "office.idf", office("Output:Meter, Electricity:Facility, Hourly;"));
+    let too_coarse = "Output:Meter, ElectricityProduced:Facility, RunPeriod;";
+    let mut client = opened(&site, "office.idf", office(too_coarse));
     client.ok("add_rooftop_pv", json!({}));
     let week = json!({ "begin_month": 6, "begin_day": 5, "end_month": 6, "end_day": 11 });
     client.ok("set_run_period", week);
@@ -93,10 +93,10 @@ fn a_runs_solar_is_kept_apart_and_never_silently_left_out() {
         &["ElectricityProduced:Facility"],
     );
 
-    client.ok("add_output_meter", json!({ "meter_name": "ElectricityProduced:Facility" }));
+    client.ok("remove_objects", json!({ "object_type": "Output:Meter" }));
     let run = client.simulate(json!({ "epw_path": CHICAGO }));
     let summary = client.about("get_energy_summary", &run);
-    assert_eq!(summary["consumption_kwh"], 5.0 * 13.5 + 2.0 * 6.0);
+    assert_eq!(summary["consumption_by_fuel_kwh"]["electricity"], 5.0 * 13.5 + 2.0 * 6.0);
     // 13.5 kW of cells, and from 4 to 7 hours of full sun a day.
     assert!((375.0..660.0).contains(&number(&summary["generation_kwh"])), "{summary:#}");
     register(&mut client, "America/Chicago");

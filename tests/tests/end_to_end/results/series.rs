@@ -151,6 +151,27 @@ fn the_engines_running_totals_keep_design_days_out_and_a_key_is_plain_text() {
 }
 
 #[test]
+fn a_run_has_the_hours_of_each_fuel_that_it_uses_unless_the_model_asks_otherwise() {
+    let site = Site::embedded();
+    let mut client = site.client();
+    let fuels = "GasEquipment, Stove, Room, Always, EquipmentLevel, 500;
+        Exterior:FuelEquipment, Torch, Propane, Always, 200; Output:Meter, Propane:Facility, Monthly;
+        Exterior:FuelEquipment, Engine, Diesel, Always, 100;";
+    let two_days = box_with("1, 1, , 12, 31", "1, 1, , 1, 2");
+    let run = client.simulate(model(&site, "box.idf", two_days + fuels));
+    for (fuel, kilowatts) in [("Electricity", 1.0), ("NaturalGas", 0.5), ("Diesel", 0.1)] {
+        let hours = query(&mut client, &format!("{fuel}:Facility"), json!({ "limit": 100 }));
+        assert_eq!(values(&hours), [kilowatts * JOULES_AN_HOUR; 48], "{fuel}");
+    }
+    let outdoors =
+        query(&mut client, "Site Outdoor Air Drybulb Temperature", json!({ "limit": 100 }));
+    assert_eq!(values(&outdoors).len(), 48);
+    assert_eq!(values(&query(&mut client, "Propane:Facility", json!({}))).len(), 1);
+    let log = client.about("extract_simulation_errors", &run).to_string();
+    assert!(!log.contains("Output:Meter"), "{log}");
+}
+
+#[test]
 fn several_keys_stay_apart_and_a_name_that_matches_nothing_is_told() {
     let site = Site::embedded();
     let mut client = site.client();
@@ -165,8 +186,11 @@ fn several_keys_stay_apart_and_a_name_that_matches_nothing_is_told() {
     assert_eq!(values(&both), [48.0 * JOULES_AN_HOUR, 96.0 * JOULES_AN_HOUR]);
     assert_mentions(&both["notes"], &["29 February"]);
     assert_eq!(query(&mut client, lights, json!({ "key_value": "lamps" }))["key_value"], "LAMPS");
-    let fuels = query(&mut client, "*:Facility", json!({ "limit": 2 }));
-    assert_eq!(column(&fuels["data"], "variable"), [ELECTRICITY, "DistrictHeatingWater:Facility"]);
+    let fuels = query(&mut client, "*:Facility", json!({ "limit": 3 }));
+    assert_eq!(
+        column(&fuels["data"], "variable"),
+        [ELECTRICITY, "DistrictHeatingWater:Facility", "DistrictCooling:Facility"]
+    );
 
     for (more, words) in [
         (json!({ "key_value": "Lamp" }), &["not_found", "Did you mean LAMPS"][..]),

@@ -20,7 +20,7 @@ const YEAR_OF_PERIODS: usize = 12;
 
 /// Compare a run with meter readings or utility bills: NMBE and CV(RMSE) by ASHRAE Guideline 14.
 ///
-/// The run must report each fuel's facility meter hourly (add_output_meter).
+/// It reads each fuel's hourly facility meter, which a run has unless its model asks for a coarser one.
 ///
 /// Topics: calibrated, calibration check, actual against simulated, does the model match the bills,
 /// M&V, bias, fit, how close, agree with real meter data, utility bills.
