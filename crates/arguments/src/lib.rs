@@ -2,6 +2,7 @@
 //! describe them. This gives such a type's schema, and checks a caller's arguments against it.
 
 mod kinds;
+mod reading;
 mod signature;
 mod values;
 
@@ -9,8 +10,11 @@ use bem_document::{Rejected, clipped, did_you_mean, reject};
 use serde_json::{Map, Value, json};
 
 pub use self::kinds::{Effect, Group};
+pub use self::reading::read;
 pub use self::signature::{Signature, full};
 pub use self::values::{either, given, number, page_size, yes};
+
+const OTHER_NAMES_TOLD: usize = 4;
 
 /// Hosts send numbers and booleans as strings too, choices in any letter case, and a name for a list
 /// of one.
@@ -19,22 +23,10 @@ pub fn check(
     schema: &Map<String, Value>,
     given: Map<String, Value>,
 ) -> Result<Map<String, Value>, Rejected> {
+    check_names(tool, schema, &given)?;
     let mut checked = Map::new();
     for (name, value) in given.into_iter().filter(|(_, value)| !value.is_null()) {
-        let Some(property) = schema["properties"].get(&name) else {
-            let known: Vec<&str> = schema["properties"]
-                .as_object()
-                .into_iter()
-                .flat_map(Map::keys)
-                .map(String::as_str)
-                .collect();
-            reject!(
-                "{tool} has no argument {:?}.{} Its arguments are [{}].",
-                clipped(&name, 80),
-                did_you_mean(&name, &known),
-                known.join(", ")
-            );
-        };
+        let property = &schema["properties"][&name];
         // A list or an object can be large, so it is passed on and not copied.
         if has_shape(property, &value) {
             checked.insert(name, value);
@@ -60,6 +52,29 @@ pub fn check(
         );
     }
     Ok(checked)
+}
+
+/// Several wrong names are told at once, so that one more call is enough.
+fn check_names(
+    tool: &str,
+    schema: &Map<String, Value>,
+    given: &Map<String, Value>,
+) -> Result<(), Rejected> {
+    let is_unknown = |(name, value): &(&String, &Value)| {
+        !value.is_null() && schema["properties"].get(name).is_none()
+    };
+    let mut unknown = given.iter().filter(is_unknown).map(|(name, _)| name);
+    let Some(first) = unknown.next() else { return Ok(()) };
+    let known = schema["properties"].as_object().into_iter().flat_map(Map::keys);
+    let known: Vec<&str> = known.map(String::as_str).collect();
+    let told = |name: &str| format!("{:?}.{}", clipped(name, 80), did_you_mean(name, &known));
+    let others = unknown.take(OTHER_NAMES_TOLD).map(|name| format!(" Nor has it {}", told(name)));
+    reject!(
+        "{tool} has no argument {}{} Its arguments are [{}].",
+        told(first),
+        others.collect::<String>(),
+        known.join(", ")
+    );
 }
 
 fn has_shape(property: &Value, value: &Value) -> bool {

@@ -66,13 +66,15 @@ pub struct Entry {
 impl Entry {
     pub(crate) fn edit<T: Edit>() -> Self {
         let work = Work::Edit(Signature::of::<T>, |given, model, standards| {
-            parsed::<T>(given)?.apply(model, standards)
+            bem_arguments::read::<T>(given)?.apply(model, standards)
         });
         Self::new(T::NAME, T::GROUP, T::EFFECT, work)
     }
 
     pub(crate) fn query<T: Query>() -> Self {
-        let work = Work::Query(Signature::of::<T>, |given, model| parsed::<T>(given)?.read(model));
+        let work = Work::Query(Signature::of::<T>, |given, model| {
+            bem_arguments::read::<T>(given)?.read(model)
+        });
         Self::new(T::NAME, T::GROUP, Effect::Reads, work)
     }
 
@@ -140,8 +142,4 @@ impl Entry {
             _ => reject!("{} changes a model, and is no query.", self.name),
         }
     }
-}
-
-fn parsed<T: DeserializeOwned>(arguments: Arguments) -> Result<T> {
-    serde_json::from_value(arguments.into()).map_err(|error| Rejected(error.to_string()))
 }

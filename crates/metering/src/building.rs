@@ -337,7 +337,6 @@ fn overlaid(old: Value, changes: &Value) -> Value {
 }
 
 fn typed<T: serde::de::DeserializeOwned>(what: &str, value: Value) -> Result<T> {
-    serde_json::from_value(value).map_err(|error| {
-        Error::Refused(format!("{what} is not valid: {}.", clipped(&error.to_string(), 400)))
-    })
+    bem_arguments::read(value)
+        .map_err(|why| Error::Refused(format!("{what} is not valid: {}", why.0)))
 }

@@ -13,6 +13,8 @@ const MAX_DETAILS: usize = 4;
 const MAX_OBJECTS: usize = 5;
 /// How many messages of each severity are kept word for word.
 const MAX_MESSAGES: usize = 1000;
+/// The words by which a fatal message refers to the severe ones before it.
+const POINTING_BACK: [&str; 5] = ["error", "preceding", "previous", "above", "terminat"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -44,6 +46,8 @@ pub struct ErrorLog {
     messages: [Vec<String>; 3],
     counts: [u64; 3],
     last_severe: Option<String>,
+    /// If no severe error came between it and the fatal one.
+    last_warning: Option<String>,
     completed: bool,
 }
 
@@ -78,13 +82,22 @@ impl ErrorLog {
         self.completed && self.count(Severity::Fatal) == 0
     }
 
-    /// What stopped the engine. A fatal message seldom says; the severe ones before it do.
+    /// What stopped the engine. A fatal message seldom says; the severe ones before it mostly do.
+    /// Some causes, such as a missing setpoint, are only warned of.
     pub fn fatal_cause(&self) -> Option<String> {
-        let mut cause = format!("EnergyPlus stopped: {}", self.messages(Severity::Fatal).first()?);
+        let fatal = self.messages(Severity::Fatal).first()?;
+        let mut cause = format!("EnergyPlus stopped: {fatal}");
+        let blames_errors = self.last_severe.is_some()
+            && POINTING_BACK.iter().any(|word| fatal.to_ascii_lowercase().contains(word));
+        let warning = self.last_warning.as_ref().filter(|_| !blames_errors);
+        if let Some(warning) = warning {
+            cause += &format!(" Just before, it warned: {warning}");
+        }
         if let (Some(first), Some(last)) =
             (self.messages(Severity::Severe).first(), &self.last_severe)
         {
-            cause += &format!(" Cause: {last}");
+            let label = if warning.is_some() { "Its last severe error" } else { "Cause" };
+            cause += &format!(" {label}: {last}");
             if first != last {
                 cause +=
                     &format!(" First of {} severe errors: {first}", self.count(Severity::Severe));
@@ -177,16 +190,14 @@ impl Parser {
         if self.log.messages[rank].len() < MAX_MESSAGES {
             self.log.messages[rank].push(whole());
         }
-        if message.severity == Severity::Severe {
-            self.note_severe(whole());
+        if self.log.count(Severity::Fatal) == 0 {
+            self.log.last_warning = None;
+            match message.severity {
+                Severity::Warning => self.log.last_warning = Some(whole()),
+                _ => self.log.last_severe = Some(whole()),
+            }
         }
         self.group(message);
-    }
-
-    fn note_severe(&mut self, message: String) {
-        if self.log.count(Severity::Fatal) == 0 {
-            self.log.last_severe = Some(message);
-        }
     }
 
     fn group(&mut self, message: Cause) {

@@ -115,6 +115,19 @@ fn a_fatal_line_fails_the_run_however_it_is_spaced() {
 }
 
 #[test]
+fn a_severe_error_is_not_blamed_for_a_stop_that_was_only_warned_of() {
+    let cause = |fatal: &str| {
+        let before = "   ** Severe  ** Mild air\n   ** Warning ** Node 3 has no setpoint\n";
+        log(&format!("{before}   **  Fatal  ** {fatal}\n")).fatal_cause().unwrap()
+    };
+    assert_eq!(
+        cause("A node lacks a setpoint."),
+        "EnergyPlus stopped: A node lacks a setpoint. Just before, it warned: Node 3 has no setpoint Its last severe error: Mild air"
+    );
+    assert_eq!(cause("Errors found."), "EnergyPlus stopped: Errors found. Cause: Mild air");
+}
+
+#[test]
 fn an_endless_line_and_control_codes_do_no_harm() {
     let start = &b"   ** Severe  ** \x1b[2J\xe9"[..];
     let endless = start

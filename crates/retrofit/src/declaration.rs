@@ -86,10 +86,7 @@ impl Entry {
             limits: R::LIMITS,
             describe: Signature::of::<R>,
             signature: OnceLock::new(),
-            run: |arguments, work| match serde_json::from_value::<R>(arguments.into()) {
-                Ok(retrofit) => retrofit.apply(work),
-                Err(error) => reject!("{} cannot read its arguments: {error}.", R::NAME),
-            },
+            run: |arguments, work| bem_arguments::read::<R>(arguments)?.apply(work),
         }
     }
 

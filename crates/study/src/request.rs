@@ -199,10 +199,7 @@ fn check_size(value: &Value) -> Result<()> {
 }
 
 fn read<T: for<'a> Deserialize<'a>>(given: Value) -> Result<T> {
-    let unreadable = |error: serde_json::Error| {
-        Rejected(format!("cannot be read: {}.", clipped(&error.to_string(), 300)))
-    };
-    serde_json::from_value(given).map_err(unreadable)
+    bem_arguments::read(given).map_err(|Rejected(why)| Rejected(format!("cannot be read: {why}")))
 }
 
 fn parse_steps(given: Vec<Value>, title: &str) -> Result<Vec<Step>> {

@@ -1,7 +1,7 @@
 //! One change to a variant's model. Its arguments may hold `"$name"` for a parameter's value.
 
-use bem_arguments::Effect;
-use bem_document::{Rejected, clipped, did_you_mean, reject};
+use bem_arguments::{Effect, read};
+use bem_document::{clipped, did_you_mean, reject};
 use bem_edits::{CATALOGUE, Entry};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -38,13 +38,9 @@ struct Written {
 
 impl Step {
     pub(crate) fn parse(given: Value) -> Result<Self> {
-        let read = |given| {
-            serde_json::from_value::<Written>(given)
-                .map_err(|error| Rejected(format!("{}.", clipped(&error.to_string(), 300))))
-        };
-        let mut written = read(given)?;
+        let mut written: Written = read(given)?;
         if written.tool.as_deref() == Some("apply_measure") {
-            let own = read(written.arguments.unwrap_or_default().into())?;
+            let own = read(written.arguments.unwrap_or_default())?;
             written = Written { when: written.when, ..own };
         }
         let given = |name: Option<String>| name.filter(|name| !name.trim().is_empty());

@@ -57,3 +57,4 @@ mod views;
 mod weather;
 mod workers;
 mod workspaces;
+mod wrong_turns;

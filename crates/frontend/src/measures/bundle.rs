@@ -13,11 +13,11 @@ use serde_json::{Map, Value, json};
 use super::Measure;
 use crate::call::Call;
 use crate::failure::{Code, Result, refuse};
-use crate::roots::{Confined, Roots};
+use crate::roots::{Confined, Roots, is_epw};
 use crate::runs::{Run, layout};
 use crate::short_jobs::Files;
+use crate::staging::Contents;
 use crate::staging::companions::{folders, near_model};
-use crate::staging::{Contents, is_epw};
 use crate::words::{byte_size, clipped, file_name, merged};
 use crate::workspace::{ModelFile, schema, unreadable};
 

@@ -3,7 +3,7 @@
 
 mod search;
 
-pub use search::SEARCH_DEPTH;
+pub use search::{SEARCH_DEPTH, is_epw};
 
 use std::fs::File;
 use std::io::{self, Read};

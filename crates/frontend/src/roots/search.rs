@@ -23,6 +23,23 @@ pub struct Found {
 impl Roots {
     /// What a caller's path names. A bare name is looked for under the roots.
     pub fn find(&self, given: &str) -> Result<Confined> {
+        self.find_like(given, &|_| true, "list_files")
+    }
+
+    /// The same for weather, which hosts often give as the name of a city.
+    pub fn find_weather(&self, given: &str) -> Result<Confined> {
+        let found =
+            self.find_like(given, &is_epw, "list_weather_files and search_weather_stations");
+        found.map_err(|failure| failure.about("The weather file"))
+    }
+
+    /// A refusal suggests only a name that `fits`, and the tools that are `listers` of such.
+    fn find_like(
+        &self,
+        given: &str,
+        fits: &dyn Fn(&str) -> bool,
+        listers: &str,
+    ) -> Result<Confined> {
         let literal = self.confine(given.as_ref());
         if literal.as_ref().is_ok_and(|literal| literal.path.exists()) {
             return literal;
@@ -33,10 +50,10 @@ impl Roots {
             && Path::new(given).is_symlink();
         if !given.contains('/') && !given.starts_with('.') && !given.is_empty() && !leads_out {
             return self.search(given)?.ok_or_else(|| {
-                let all = self.under_all(SEARCH_DEPTH, true, |_| true).files;
+                let all = self.under_all(SEARCH_DEPTH, true, fits).files;
                 Code::NotFound.because(format!(
                     "{:?} was not found in the allowed directories, to a depth of {SEARCH_DEPTH}.{} \
-                     Give its full path, or see list_files.",
+                     Give its full path, or see {listers}.",
                     clipped(given, 300),
                     did_you_mean(given, all.iter().map(|file| file_name(&file.path)))
                 ))
@@ -44,9 +61,9 @@ impl Roots {
         }
         let path = literal?.path;
         let beside = path.parent().and_then(|folder| self.confine(folder).ok());
-        let beside = beside.map_or_else(Vec::new, |folder| self.under(&folder, 1, |_| true).files);
+        let beside = beside.map_or_else(Vec::new, |folder| self.under(&folder, 1, fits).files);
         Err(Code::NotFound.because(format!(
-            "{:?} was not found.{} list_files shows what is there.",
+            "{:?} was not found.{} See {listers} for what is there.",
             clipped(&shown(&path), 300),
             did_you_mean(&file_name(&path), beside.iter().map(|file| file_name(&file.path)))
         )))
@@ -159,4 +176,8 @@ impl Roots {
         let files = files.filter(|file| file.path.is_file()).collect();
         Found { files, cut_short: entries.next().is_some() }
     }
+}
+
+pub fn is_epw(name: &str) -> bool {
+    name.rsplit_once('.').is_some_and(|(_, extension)| extension.eq_ignore_ascii_case("epw"))
 }

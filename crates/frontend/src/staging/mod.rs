@@ -10,7 +10,7 @@ mod workflow;
 pub use companions::files_left_behind;
 pub use engine::{Preference, engine_for_workflows, migrate, migrate_for_run};
 pub use soundness::{check_links, check_syntax, stated_version};
-pub use weather::{is_epw, models_weather, own_weather, read as read_weather, refer_to_weather};
+pub use weather::{models_weather, own_weather, read as read_weather, refer_to_weather};
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Write};

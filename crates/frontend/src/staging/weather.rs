@@ -13,7 +13,7 @@ use super::workflow::Workflow;
 use super::{Contents, Remarks, Request, Weather, cannot_run};
 use crate::call::Call;
 use crate::failure::{Code, Failure, Result, refuse};
-use crate::roots::{Confined, Roots};
+use crate::roots::{Confined, Roots, is_epw};
 use crate::words::{clipped, file_name, shown};
 use crate::workspace::Model;
 
@@ -28,7 +28,7 @@ pub(super) fn stage(
     remarks: &mut Remarks,
 ) -> Result<Option<Weather>> {
     let source = match &request.weather {
-        Some(given) => roots.find(given).map_err(|failure| failure.about("The weather file"))?,
+        Some(given) => roots.find_weather(given)?,
         None => {
             // Even design days read mains and ground temperatures from it, so it goes along if it can.
             let found =
@@ -44,10 +44,11 @@ pub(super) fn stage(
                     )));
                     }
                 };
-            remarks.notes.push(format!(
-                "No epw_path was given, so the weather is {}.",
-                found.path().display()
-            ));
+            // Every reply about the run repeats its notes, so what is no news gets none.
+            if !is_where_the_model_says(source, model, &found) {
+                let path = found.path().display();
+                remarks.notes.push(format!("No epw_path was given, so the weather is {path}."));
+            }
             found
         }
     };
@@ -63,6 +64,10 @@ pub(super) fn stage(
         }
     }
     Ok(Some(Weather { source, source_hash, contents: Contents::Bytes(weather.bytes) }))
+}
+
+fn is_where_the_model_says(source: &Confined, model: &Document, weather: &Confined) -> bool {
+    weather_reference(model).is_some_and(|own| source.path().with_file_name(own) == weather.path())
 }
 
 pub fn read(source: &Confined) -> Result<(BlobId, Epw)> {
@@ -174,8 +179,4 @@ fn only_one_in_files(roots: &Roots, model: &Confined) -> Option<Confined> {
     let folder = roots.confine(&model.path().with_extension("").join("files")).ok()?;
     let [only] = roots.under(&folder, 1, is_epw).files.try_into().ok()?;
     Some(only)
-}
-
-pub fn is_epw(name: &str) -> bool {
-    name.rsplit_once('.').is_some_and(|(_, extension)| extension.eq_ignore_ascii_case("epw"))
 }

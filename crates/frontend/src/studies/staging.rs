@@ -185,7 +185,7 @@ fn read_other(
     period: Period,
     notes: &mut Vec<String>,
 ) -> Result<(crate::roots::Confined, Vec<u8>)> {
-    let source = call.roots()?.find(given).map_err(|failure| failure.about("The weather file"))?;
+    let source = call.roots()?.find_weather(given)?;
     let ((_, weather), given) = (read_weather(&source)?, clipped(given, 200));
     if Needs::of(model, period).is_ok_and(|needs| needs.runs_on_weather) {
         Needs::check_weather(model, period, &weather).map_err(|refusal| {

@@ -85,9 +85,7 @@ impl Declared {
             on_model: T::ON_MODEL,
             signature: OnceLock::new(),
             work: Work::Own(Signature::of::<T>, |arguments, call| {
-                Box::pin(
-                    async move { serde_json::from_value::<T>(arguments.into())?.run(&call).await },
-                )
+                Box::pin(async move { bem_arguments::read::<T>(arguments)?.run(&call).await })
             }),
         }
     }

@@ -13,8 +13,7 @@ use serde_json::{Value, json};
 use super::{Effect, Group, Tool, merged, number, page, page_size};
 use crate::call::Call;
 use crate::failure::{Failure, Result, refuse};
-use crate::roots::{Confined, Roots, SEARCH_DEPTH};
-use crate::staging::is_epw;
+use crate::roots::{Confined, Roots, SEARCH_DEPTH, is_epw};
 use crate::words::{file_name, fitting, shown};
 
 const DEFAULT_READ_BYTES: u64 = 50_000;

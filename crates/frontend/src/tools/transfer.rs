@@ -210,8 +210,25 @@ impl Tool for DeleteUpload {
 #[derive(Deserialize, JsonSchema)]
 struct SentFile {
     name: String,
-    /// The contents in base64.
-    data: String,
+    data: Option<String>,
+    text: Option<String>,
+}
+
+impl SentFile {
+    fn contents(self, name: &str) -> Result<Vec<u8>> {
+        // Some hosts fill every field, with empty text for the one that they do not mean.
+        match (self.data, self.text) {
+            (Some(data), text) if text.as_ref().is_none_or(String::is_empty) => {
+                BASE64_STANDARD.decode(data.replace(char::is_whitespace, "")).map_err(|error| {
+                    Failure::new(format!(
+                        "The data of {name:?} is not base64 ({error}). Encode the file's bytes, or give it as text."
+                    ))
+                })
+            }
+            (data, Some(text)) if data.as_ref().is_none_or(String::is_empty) => Ok(text.into_bytes()),
+            _ => refuse!("The file {name:?} needs either text, or data in base64. Give exactly one."),
+        }
+    }
 }
 
 /// Store small files that are sent in the call itself, as file_manager's page does. For a file on
@@ -222,9 +239,9 @@ struct SentFile {
 /// Topics: paste, inline, attached, base64.
 #[derive(Deserialize, JsonSchema)]
 pub struct StoreFiles {
-    /// Objects with a name, and data in base64. A .zip is unpacked into a folder.
+    /// Objects with a name, and text or else data in base64. A .zip is unpacked into a folder.
     ///
-    /// In short: Each with name, and data in base64.
+    /// In short: Each with name, and text or data in base64.
     files: Vec<SentFile>,
 }
 
@@ -242,14 +259,9 @@ impl Tool for StoreFiles {
         call.user.make_home()?;
         call.blocking(move |call| {
             let (uploads, mut places) = (&call.user.uploads, std::collections::HashSet::new());
-            let decoded = self.files.into_iter().map(|SentFile { name, data }| {
-                let name = Uploads::name_of(&name)?;
-                let bytes = BASE64_STANDARD.decode(data.replace(char::is_whitespace, ""));
-                let bytes = bytes.map_err(|error| {
-                    Failure::new(format!(
-                        "The data of {name:?} is not base64 ({error}). Encode the file's bytes."
-                    ))
-                })?;
+            let decoded = self.files.into_iter().map(|file| {
+                let name = Uploads::name_of(&file.name)?;
+                let bytes = file.contents(&name)?;
                 uploads.check_size(bytes.len() as u64)?;
                 if !places.insert(uploads.path_of(&name, true)) {
                     refuse!("Two of the files are named {name:?}. Rename one, or send their folders as a zip.");

@@ -21,7 +21,7 @@ pub struct SiteFiles {
 
 impl SiteFiles {
     pub fn read(roots: &Roots, epw: &str) -> Result<Self> {
-        let path = roots.find(epw).map_err(|failure| failure.about("The weather file"))?;
+        let path = roots.find_weather(epw)?;
         let (_, weather) = read_weather(&path)?;
         let climate = Climate::of(&weather);
         let mut files =

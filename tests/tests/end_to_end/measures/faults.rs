@@ -30,8 +30,10 @@ fn in_ruby() {
 
 #[test]
 fn in_python() {
-    let faults: [(&str, &[&str]); 6] = [
+    let faults: [(&str, &[&str]); 8] = [
         ("x = )", &["Syntax error at measure.py:LINE:"]),
+        ("model.getSpacs()", &["in `model.getSpacs()`", "Did you mean getSpaces"]),
+        ("2 * model.getBuilding().nominalFloortoFloorHeight()", &["OptionalDouble", "with get()"]),
         ("runner.haltWorkflow('Fail')", &["halted the workflow with the status Fail"]),
         (
             "openstudio.FuelType('Peat')",

@@ -167,9 +167,7 @@ impl Staging<'_> {
     /// The caller's, or else the workflow's, or else the seed's if that can be found.
     fn weather(&mut self, given: Option<&str>, seed: Option<&Document>) -> Result<Option<Weather>> {
         let named = match given {
-            Some(given) => {
-                Some(self.roots.find(given).map_err(|failure| failure.about("The weather file"))?)
-            }
+            Some(given) => Some(self.roots.find_weather(given)?),
             None => self.find("weather_file", "Correct its path, or pass epw_path")?,
         };
         let seeds = || {

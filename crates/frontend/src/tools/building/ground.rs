@@ -84,7 +84,7 @@ impl Tool for SetGroundTemperatures {
         let named = given(self.weather_file);
         call.on_model(Access::Write, move |model, call| {
             let source = match named {
-                Some(named) => Some(call.roots()?.find(&named).map_err(|failure| failure.about("The weather file"))?),
+                Some(named) => Some(call.roots()?.find_weather(&named)?),
                 None if wanted == [None; 4] => Some(models_weather(call, model)?.ok_or_else(|| {
                     Failure::new("No weather file: the model names none. Give weather_file, or the temperatures.")
                 })?),

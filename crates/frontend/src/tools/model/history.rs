@@ -221,7 +221,9 @@ impl Listing {
         let [added, removed, changed] =
             [0, 1, 2].map(|kind| by_type.values().map(|counts| counts[kind]).sum::<usize>());
         let mut by_type: Vec<_> = by_type.into_iter().collect();
-        by_type.sort_by_key(|(_, counts)| std::cmp::Reverse(counts.iter().sum::<usize>()));
+        by_type.sort_by_key(|(name, counts)| {
+            (is_wiring(name), std::cmp::Reverse(counts.iter().sum::<usize>()))
+        });
         let by_type = by_type.into_iter().take(TYPES_SHOWN).map(|(name, counts)| {
             (
                 name,
@@ -236,7 +238,9 @@ impl Listing {
         let is_wanted = |difference: &&Difference| {
             difference.object().type_name().to_ascii_lowercase().starts_with(&prefix)
         };
-        let wanted: Vec<_> = differences.iter().filter(is_wanted).skip(self.offset).collect();
+        let mut wanted: Vec<_> = differences.iter().filter(is_wanted).collect();
+        wanted.sort_by_cached_key(|difference| is_wiring(&difference.object().type_name()));
+        let wanted = wanted.get(self.offset..).unwrap_or_default();
         let listed: Vec<_> =
             wanted.iter().copied().take(self.most.min(LIST_BYTES)).map(spelt_out).collect();
         let listed = fitting(&listed, LIST_BYTES * 3 / 4);
@@ -250,6 +254,11 @@ impl Listing {
             "next_offset": (listed.len() < wanted.len()).then_some(self.offset + listed.len()),
         })
     }
+}
+
+/// A change of HVAC moves hundreds of these, and they tell a reader least.
+fn is_wiring(type_name: &str) -> bool {
+    ["OS:Connection", "OS:Node", "OS:PortList"].contains(&type_name)
 }
 
 fn kind(difference: &Difference) -> (usize, &'static str) {

@@ -12,7 +12,8 @@ use crate::tools::views::publish::publish;
 use crate::words::{clipped, merged, rounded};
 
 const REPLY_BYTES: usize = 9000;
-const ROWS_SHOWN: usize = 20;
+/// Twenty variants and their baseline.
+const ROWS_SHOWN: usize = 21;
 const FAILURES_SHOWN: usize = 3;
 const INFLUENCES_SHOWN: usize = 12;
 /// Beside the one that ranks the rows, if the study has them.

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import abc
 import contextlib
+import difflib
 import importlib.util
 import inspect
+import linecache
 import site
 import sys
 import traceback
@@ -146,8 +148,24 @@ def explain(raised: BaseException, folder: Path) -> str:
         what, message = "Syntax error", f"{error.msg}: {(error.text or '').strip()}"
     elif isinstance(error, ModuleNotFoundError):
         message += ". Install it for the worker's Python, or put it in the measure's folder."
-    own = [f" at {name}:{line}" for name, line in frames if folder in Path(name).parents]
-    return f"{what}{''.join(own[-1:])}: {message}".replace(f"{folder}/", "")
+    own = [(name, line) for name, line in frames if folder in Path(name).parents]
+    if not own:
+        return f"{what}: {message}".replace(f"{folder}/", "")
+    name, line = own[-1]
+    # Whoever gave only the body of the run method cannot count the file's lines.
+    code = "" if isinstance(error, SyntaxError) else linecache.getline(name, line or 0).strip()
+    message += f", in `{code[:200]}`" if code else ""
+    return f"{what} at {name}:{line}: {message}{advice(error)}".replace(f"{folder}/", "")
+
+
+def advice(error: BaseException) -> str:
+    """Help with the two usual mistakes: a guessed name, and an optional taken for its value."""
+    if isinstance(error, (AttributeError, TypeError)) and "'Optional" in str(error):
+        return ". An optional gives its value with get(), if it is_initialized()"
+    # Python names the object and the attribute from 3.10 on.
+    wrong = getattr(error, "name", None) if isinstance(error, AttributeError) else None
+    near = difflib.get_close_matches(wrong, dir(getattr(error, "obj", None)), 2) if wrong else []
+    return f". Did you mean {' or '.join(near)}" if near else ""
 
 
 @contextlib.contextmanager
