@@ -1,9 +1,9 @@
-//! The frontend's settings. Each is a flag and a variable.
+//! The frontend's settings. Each is a flag and a variable, and its doc comment is its help and its
+//! row in `docs/settings.md`.
 
 use std::num::NonZeroU32;
 use std::path::PathBuf;
 
-use bem_worker::variable;
 use clap::builder::BoolishValueParser;
 use clap::{ArgAction, Args, ValueEnum};
 use url::Url;
@@ -12,7 +12,7 @@ const USUAL_RETENTION_DAYS: f64 = 7.0;
 
 #[derive(Clone, Args)]
 #[group(id = "frontend")]
-#[command(next_help_heading = "Files")]
+#[command(next_help_heading = "Files and tools")]
 pub struct Settings {
     /// A folder of models and weather that tools may read
     #[arg(
@@ -32,7 +32,7 @@ pub struct Settings {
         global = true
     )]
     pub allowed_roots: Vec<PathBuf>,
-    /// More folders that tools may write to, on stdio and the command line
+    /// More folders that tools may use, separated by colons, but not over HTTP
     #[arg(
         long,
         env = "IDFKIT_MCP_OUTPUT_DIRS",
@@ -41,7 +41,7 @@ pub struct Settings {
         global = true
     )]
     pub output_dirs: Vec<PathBuf>,
-    /// A folder of measures that list_common_measures lists, and that every user may run
+    /// A folder of measures that `list_common_measures` lists, and that every user may run
     #[arg(
         long,
         env = "COMMON_MEASURES_DIR",
@@ -50,7 +50,7 @@ pub struct Settings {
         global = true
     )]
     pub common_measures_dir: PathBuf,
-    /// The same, for list_comstock_measures
+    /// A folder of measures that `list_comstock_measures` lists, and that every user may run
     #[arg(
         long,
         env = "COMSTOCK_MEASURES_DIR",
@@ -65,20 +65,26 @@ pub struct Settings {
     /// The tools to list, for a host that takes only so many. The others can still be found and called [default: all]
     #[arg(long, env = "OSMCP_TOOLS", ignore_case = true, value_name = "SET", global = true)]
     pub tools: Option<crate::tools::ToolSet>,
-    /// Take up the current model that this name last had [default: none; command-line for `call`]
+    /// A name under which the current model is resumed at the next start [default: none; command-line for `call`]
     #[arg(long, env = "OSMCP_WORKSPACE", value_name = "NAME", global = true)]
     pub workspace: Option<String>,
     /// A folder with the index of the EnergyPlus manuals, as v25.2/search.json
     #[arg(long, env = "IDFKIT_DOCS_DIR", value_name = "DIR", global = true)]
     pub docs_dir: Option<PathBuf>,
-    /// The site from which that index is downloaded; off for none
+    /// The site from which the manuals' index is downloaded; `off` for none
     #[arg(long, env = "OSMCP_DOCS_URL", default_value = crate::manuals::SITE, value_name = "URL", global = true)]
     pub docs_url: String,
-    /// The site from which stations' weather files are downloaded, or a mirror of it; off for none
+    /// The site from which stations' weather files are downloaded, or a mirror of it; `off` for none
     #[arg(long, env = "OSMCP_WEATHER_URL", default_value = bem_weather::WEATHER_SITE, value_name = "URL", global = true)]
     pub weather_url: String,
-    /// How many lines get_run_logs returns unless asked otherwise
-    #[arg(long, env = variable("OSMCP_LOG_TAIL_DEFAULT", "OPENSTUDIO_MCP_DEFAULT_LOG_TAIL"), default_value_t = 200, value_name = "LINES", global = true)]
+    /// How many lines `get_run_logs` returns unless asked otherwise
+    #[arg(
+        long,
+        env = "OSMCP_LOG_TAIL_DEFAULT",
+        default_value_t = 200,
+        value_name = "LINES",
+        global = true
+    )]
     pub log_tail_default: usize,
     /// The size of one upload, and of all that a zip holds
     #[arg(
@@ -89,7 +95,7 @@ pub struct Settings {
         global = true
     )]
     pub max_upload_bytes: u64,
-    /// The size of an HTTP user's uploads, copies and models together
+    /// The size of an HTTP user's uploads, copies, models and meter readings together. Runs do not count
     #[arg(
         long,
         env = "OSMCP_QUOTA_BYTES",
@@ -135,25 +141,25 @@ pub enum Transport {
 #[derive(Clone, Args)]
 #[command(next_help_heading = "HTTP")]
 pub struct HttpSettings {
-    /// How hosts reach the server
-    #[arg(long, env = variable("IDFKIT_MCP_TRANSPORT", "MCP_TRANSPORT"), default_value = "stdio", ignore_case = true)]
+    /// How hosts reach the server. All but `stdio` start the one HTTP server
+    #[arg(long, env = "MCP_TRANSPORT", default_value = "stdio", ignore_case = true)]
     pub transport: Transport,
     /// The address to listen on [default: 0.0.0.0, or 127.0.0.1 with no sign-in]
-    #[arg(long, env = variable("IDFKIT_MCP_HOST", "MCP_HOST"))]
+    #[arg(long, env = "MCP_HOST")]
     pub host: Option<String>,
     /// The port to listen on
-    #[arg(long, env = variable("IDFKIT_MCP_PORT", "MCP_PORT"), default_value_t = 8000)]
+    #[arg(long, env = "MCP_PORT", default_value_t = 8000)]
     pub port: u16,
     /// Where streamable HTTP is served
     #[arg(long, env = "MCP_PATH", default_value = "/mcp")]
     pub path: String,
-    /// The address at which users reach the server, as in https://bem.example.org
+    /// The address at which users reach the server, as in `https://bem.example.org`. Links are made from it [default: from the Host of each request]
     #[arg(long, env = "OSMCP_PUBLIC_URL", value_name = "URL")]
     pub public_url: Option<Url>,
-    /// More names that a request's Host may give, separated by commas
+    /// Names that a request's Host may give, beside loopback and the public one, separated by commas
     #[arg(long, env = "OSMCP_ALLOWED_HOSTS", value_delimiter = ',', value_name = "NAMES")]
     pub allowed_hosts: Vec<String>,
-    /// Other sites whose pages may call the server, separated by commas
+    /// Sites whose pages may call the server, beside the public one, separated by commas
     #[arg(long, env = "OSMCP_ALLOWED_ORIGINS", value_delimiter = ',', value_name = "URLS")]
     pub allowed_origins: Vec<Url>,
     /// How long a link for an upload or a download works
@@ -180,16 +186,16 @@ pub struct AuthSettings {
     /// A JSON map from bearer token to user, beside those of `bem-mcp token`
     #[arg(long, env = "MCP_TOKENS", hide_env_values = true, value_name = "JSON")]
     pub tokens: Option<String>,
-    /// The issuer's public key as PEM, or a file that holds it
+    /// The issuer's RSA, EC or Ed25519 public key as PEM, or a file that holds it
     #[arg(long, env = "MCP_JWT_PUBLIC_KEY", hide_env_values = true, value_name = "PEM")]
     pub jwt_public_key: Option<String>,
-    /// Where the issuer publishes its keys
+    /// The https address at which the issuer publishes its keys
     #[arg(long, env = "MCP_JWT_JWKS_URI", value_name = "URL")]
     pub jwt_jwks_uri: Option<Url>,
-    /// The issuer that a JWT must name
+    /// The `iss` that a JWT must have [default: any]
     #[arg(long, env = "MCP_JWT_ISSUER", value_name = "URL")]
     pub jwt_issuer: Option<String>,
-    /// The audience that a JWT must name [default: none, or this server's address]
+    /// The `aud` that a JWT must have [default: the public URL, with or without the MCP path]
     #[arg(long, env = "MCP_JWT_AUDIENCE", value_name = "NAME")]
     pub jwt_audience: Option<String>,
 }
@@ -197,22 +203,22 @@ pub struct AuthSettings {
 #[derive(Clone, Args)]
 #[command(next_help_heading = "Audit and retention")]
 pub struct RecordSettings {
-    /// Whether to keep an audit log: on or off
+    /// Whether to keep an audit log: `on` or `off`. A server writes it to stderr
     #[arg(long, env = "MCP_AUDIT", default_value = "on", action = ArgAction::Set, value_parser = BoolishValueParser::new(), hide_possible_values = true, global = true)]
     pub audit: bool,
-    /// A file that the audit log is appended to, beside a server's stderr
+    /// A file that the audit log is also appended to, by the command line too
     #[arg(long, env = "MCP_AUDIT_FILE", value_name = "FILE", global = true)]
     pub audit_file: Option<PathBuf>,
-    /// Delete runs that ended this long ago; 0 keeps them
+    /// Delete runs that ended this many days ago; 0 keeps them
     #[arg(long, env = "OSMCP_RUN_RETENTION_DAYS", default_value = "0", value_parser = days, value_name = "DAYS", global = true)]
     run_retention_days: f64,
     /// Delete old runs, after 7 days if no other time is set
     #[arg(long)]
     gc: bool,
-    /// As --run-retention-days, and above it
+    /// As `--run-retention-days`, which it overrides
     #[arg(long, value_parser = days, value_name = "DAYS")]
     gc_days: Option<f64>,
-    /// How often old runs and unused blobs are looked for; at least 60
+    /// How often old runs and unused blobs are looked for, from the start on; at least 60
     #[arg(
         long,
         env = "OSMCP_RETENTION_SWEEP_SECONDS",

@@ -7,6 +7,7 @@
 
 mod attempt;
 pub mod cache;
+mod command_line;
 mod daemon;
 mod energyplus_entry;
 mod fast;
@@ -31,7 +32,8 @@ mod workflow;
 
 use std::process::ExitCode;
 
-pub use settings::{Settings, parse_command_line, variable};
+pub use command_line::{parse_command_line, synonyms};
+pub use settings::Settings;
 pub use stores::{StoreSettings, Stores};
 pub use worker::announced;
 

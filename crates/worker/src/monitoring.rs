@@ -22,7 +22,7 @@ use crate::unblock;
 #[derive(Clone, Debug, clap::Args, Serialize, Deserialize)]
 #[command(next_help_heading = "Monitoring")]
 pub struct MonitoringSettings {
-    /// Serve /metrics and /health at this address, as in 0.0.0.0:9464 [default: nowhere]
+    /// Serve /metrics and /health at this address, as in 0.0.0.0:9464. A local worker serves neither [default: nowhere]
     #[arg(long, env = "OSMCP_METRICS_ADDR", value_name = "IP:PORT", global = true)]
     // The address is the frontend's own, so it does not travel to the local worker.
     #[serde(skip)]

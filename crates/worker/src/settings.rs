@@ -1,18 +1,18 @@
 //! A worker's settings. The frontend takes the same ones, for the local worker that it starts.
 
+use std::fs;
 use std::num::NonZeroU32;
 use std::path::PathBuf;
 use std::time::Duration;
-use std::{env, fs};
 
 use anyhow::{Context, Result};
 use bem_engines::EngineSettings;
 use bem_sandbox::{Identity, Limits, Mode, Network};
-use clap::{Args, Parser, ValueEnum};
+use clap::{Args, ValueEnum};
 use serde::{Deserialize, Serialize};
 
 use crate::StoreSettings;
-use crate::monitoring::{LOG_FORMAT, MonitoringSettings};
+use crate::monitoring::MonitoringSettings;
 
 /// Enough for all but the largest models.
 const MEMORY_PER_SLOT: u64 = 2 << 30;
@@ -39,12 +39,12 @@ pub struct Settings {
 #[command(next_help_heading = "Worker")]
 pub struct WorkSettings {
     /// Simulations at once [default: one for each core, with 2 GiB of memory each]
-    #[arg(long, env = variable("OSMCP_MAX_CONCURRENCY", "OPENSTUDIO_MCP_MAX_CONCURRENCY"), value_name = "N", global = true)]
+    #[arg(long, env = "OSMCP_MAX_CONCURRENCY", value_name = "N", global = true)]
     pub max_concurrency: Option<NonZeroU32>,
     /// Short jobs at once, beside the simulations
     #[arg(long, env = "OSMCP_SHORT_SLOTS", default_value = "2", value_name = "N", global = true)]
     pub short_slots: NonZeroU32,
-    /// Wall-clock limit of a simulation; 0 is none
+    /// Running time of a simulation; 0 is no limit. A call's `timeout_seconds` can only shorten it
     #[arg(
         long,
         env = "OSMCP_SIM_TIMEOUT_SECONDS",
@@ -53,7 +53,7 @@ pub struct WorkSettings {
         global = true
     )]
     pub sim_timeout_seconds: u32,
-    /// Wall-clock limit of a short job, such as applying a measure
+    /// Running time of a short job, such as upgrading a model or applying a measure
     #[arg(
         long,
         env = "OSMCP_SHORT_TIMEOUT_SECONDS",
@@ -71,7 +71,7 @@ pub struct WorkSettings {
         global = true
     )]
     pub lease_seconds: NonZeroU32,
-    /// How long a stopping worker lets its jobs go on before it hands them back
+    /// After SIGTERM, how long a worker lets its jobs go on before it hands them back
     #[arg(
         long,
         env = "OSMCP_DRAIN_SECONDS",
@@ -106,7 +106,7 @@ pub enum Net {
 #[derive(Clone, Debug, Args, Serialize, Deserialize)]
 #[command(next_help_heading = "Sandbox (a limit of 0 is none)")]
 pub struct SandboxSettings {
-    /// auto, full, landlock, posix or off; any other word means auto
+    /// How jobs are confined: `auto`, `full`, `landlock`, `posix` or `off`. Any other word means `auto`
     #[arg(long = "sandbox", env = "OSMCP_SANDBOX", default_value = "auto", global = true)]
     pub mode: Mode,
     /// Whether jobs may use the network. Redis's port stays closed to them
@@ -119,10 +119,10 @@ pub struct SandboxSettings {
         global = true
     )]
     pub sandbox_net: Net,
-    /// The first of the uids that a root worker's slots run as [default: 1900000000]
+    /// The first of the uids that a root worker's slots run as. Workers on one queue get different ones [default: 1900000000, or 60706 where only 65,536 uids are mapped]
     #[arg(long, env = "OSMCP_SANDBOX_UID", value_name = "UID", global = true)]
     pub sandbox_uid: Option<NonZeroU32>,
-    /// Their group
+    /// The group that those slots run as
     #[arg(
         long,
         env = "OSMCP_SANDBOX_GID",
@@ -146,7 +146,7 @@ pub struct SandboxSettings {
         global = true
     )]
     pub rlimit_nofile: u64,
-    /// Processor time of each process
+    /// Processor seconds of each process
     #[arg(
         long,
         env = "OSMCP_SANDBOX_RLIMIT_CPU",
@@ -170,23 +170,6 @@ pub struct SandboxSettings {
     /// Size of all of a job's files
     #[arg(long, env = "OSMCP_SANDBOX_DISK_BYTES", default_value_t = Limits::default().disk_bytes, value_name = "BYTES", global = true)]
     pub disk_bytes: u64,
-}
-
-/// Some settings have a second variable, which wins when it is set.
-pub fn variable(usual: &'static str, overriding: &'static str) -> &'static str {
-    if env::var_os(overriding).is_some_and(|value| !value.is_empty()) { overriding } else { usual }
-}
-
-/// Parses flags and variables. An empty variable counts as unset, as compose files leave them.
-pub fn parse_command_line<T: Parser>() -> T {
-    let is_empty =
-        |arg: &clap::Arg| arg.get_env().and_then(env::var_os).is_some_and(|value| value.is_empty());
-    let command = T::command().mut_args(|arg| if is_empty(&arg) { arg.env(None) } else { arg });
-    let matches = command.get_matches();
-    if let Ok(Some(&format)) = matches.try_get_one("log_format") {
-        LOG_FORMAT.get_or_init(|| format);
-    }
-    T::from_arg_matches(&matches).unwrap_or_else(|error| error.exit())
 }
 
 impl Settings {

@@ -12,8 +12,6 @@ use anyhow::{Context, Result};
 use bem_jobs::{BlobId, BlobStore, JobId, Limits, Queue};
 use serde::{Deserialize, Serialize};
 
-use crate::variable;
-
 /// Short jobs that one user may have running, so that others' calls still find a slot.
 const SHORT_JOBS_PER_USER: u32 = 8;
 const LINES_AT_ONCE: usize = 10_000;
@@ -21,10 +19,10 @@ const LINES_AT_ONCE: usize = 10_000;
 #[derive(Clone, clap::Args, Serialize, Deserialize)]
 #[command(next_help_heading = "Storage")]
 pub struct StoreSettings {
-    /// Where runs are kept [default: ~/.local/share/bem-mcp/runs]
-    #[arg(long, env = variable("OSMCP_RUN_ROOT", "OPENSTUDIO_MCP_RUN_ROOT"), value_name = "DIR", global = true)]
+    /// Where runs are kept. The embedded queue needs it on a local disk [default: ~/.local/share/bem-mcp/runs]
+    #[arg(long, env = "OSMCP_RUN_ROOT", value_name = "DIR", global = true)]
     pub(crate) run_root: Option<PathBuf>,
-    /// Queue jobs in this Redis, for bem-worker daemons [default: an embedded queue and a local worker]
+    /// Queue jobs for `bem-worker` daemons in this Redis: `redis://:password@host:port` or `redis+unix:///path` [default: an embedded queue and a local worker]
     #[arg(
         long,
         env = "OSMCP_REDIS_URL",
@@ -33,10 +31,10 @@ pub struct StoreSettings {
         global = true
     )]
     pub redis_url: Option<String>,
-    /// The file:///folder or s3://bucket/prefix through which frontend and workers exchange files [default: a folder in .state in the run root]
+    /// The `file:///folder` or `s3://bucket/prefix` through which frontend and workers exchange files. Each Redis needs one of its own [default: a folder in .state in the run root]
     #[arg(long, env = "OSMCP_BLOB_URL", hide_env_values = true, value_name = "URL", global = true)]
     pub blob_url: Option<String>,
-    /// Simulations that one user may have running, over all workers; 0 is no limit
+    /// Simulations that one user may have running, over all workers; 0 is no limit. Workers apply it
     #[arg(
         long,
         env = "OSMCP_MAX_CONCURRENCY_PER_USER",
@@ -45,7 +43,7 @@ pub struct StoreSettings {
         global = true
     )]
     pub max_concurrency_per_user: u32,
-    /// Jobs that one user may have waiting
+    /// Jobs that one user may have waiting. The frontend applies it
     #[arg(
         long,
         env = "OSMCP_MAX_QUEUED_PER_USER",
@@ -54,7 +52,7 @@ pub struct StoreSettings {
         global = true
     )]
     pub max_queued_per_user: NonZeroU64,
-    /// How long a job may wait for a worker before it fails; 0 is no limit
+    /// How long a job may wait for a worker before it fails; 0 is no limit. The frontend applies it
     #[arg(
         long,
         env = "OSMCP_MAX_WAIT_SECONDS",

@@ -177,10 +177,23 @@ fn each_hosts_configuration_starts_a_server_within_its_cap() {
     }
     let remote = |host| configuration(&site, &[host, "--url", "http://lab.test/mcp"]);
     assert_eq!(remote("cursor")["url"], "http://lab.test/mcp?tools=core");
-    assert_eq!(remote("cursor")["headers"]["Authorization"], "Bearer ${env:BEM_MCP_TOKEN}");
+    assert_eq!(remote("cursor")["headers"]["Authorization"], "Bearer ${env:OSMCP_TOKEN}");
     assert_eq!(remote("windsurf")["serverUrl"], "http://lab.test/mcp?tools=osm");
     assert_eq!(remote("gemini-cli")["httpUrl"], "http://lab.test/mcp");
     assert_eq!(remote("claude-code")["type"], "http");
-    assert_eq!(remote("codex")["bearer_token_env_var"], "BEM_MCP_TOKEN");
+    assert_eq!(remote("codex")["bearer_token_env_var"], "OSMCP_TOKEN");
     assert_mentions(site.cli(&["config", "emacs"]).stderr, &["claude-desktop", "codex"]);
+}
+
+#[test]
+fn a_configuration_allows_the_working_directory_unless_it_is_the_top() {
+    let site = Site::embedded();
+    let arguments = configuration(&site, &["cursor"])["args"].take();
+    assert_eq!(
+        list(&arguments)[..2],
+        [json!("--allow"), json!(site.path("").canonicalize().unwrap())]
+    );
+    let refused = Finished::of(site.command("bem-mcp").args(["config", "cursor"]).current_dir("/"));
+    assert!(!refused.succeeded, "{refused:?}");
+    assert_mentions(refused.stderr, &["--allow"]);
 }

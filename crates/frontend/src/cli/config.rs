@@ -1,8 +1,8 @@
 //! `bem-mcp config`: the text that adds this server to a host's configuration.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use clap::{Args, ValueEnum};
 use serde_json::{Value, json};
 use url::Url;
@@ -12,12 +12,14 @@ use crate::settings::Settings;
 use crate::tools::ToolSet;
 
 const SERVER: &str = "bem";
-const TOKEN_VARIABLE: &str = "BEM_MCP_TOKEN";
+/// The one that `bem-mcp run --server` reads too.
+const TOKEN_VARIABLE: &str = "OSMCP_TOKEN";
 /// Codex gives a call a minute by default, which is less than a first sizing run can take.
 const CODEX_TIMEOUT_SECONDS: u32 = 600;
 
 #[derive(Args)]
 pub struct Config {
+    /// The AI host
     #[arg(ignore_case = true)]
     host: Host,
     /// Connect to the shared server at this address, such as http://labbox:8000/mcp
@@ -101,7 +103,11 @@ impl Config {
             let whole = std::path::absolute(path)?;
             Ok(whole.to_str().with_context(|| format!("{} is not UTF-8", path.display()))?.into())
         };
-        let here = [PathBuf::from(".")];
+        let here = [std::env::current_dir()?];
+        ensure!(
+            here[0].parent().is_some() || !settings.allowed_roots.is_empty(),
+            "from /, the tools would get every file; name your models' folder with --allow"
+        );
         let roots =
             if settings.allowed_roots.is_empty() { &here } else { &settings.allowed_roots[..] };
         let mut arguments = Vec::new();

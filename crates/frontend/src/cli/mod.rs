@@ -3,6 +3,7 @@
 mod config;
 mod demo;
 mod doctor;
+mod reference;
 mod remote;
 mod report;
 mod run;
@@ -16,7 +17,7 @@ use std::io::Read;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use rmcp::transport::async_rw::DEFAULT_MAX_LINE_LENGTH;
 
 use self::terminal::{call_with_progress, print};
@@ -68,6 +69,8 @@ enum Command {
     Skills(skills::Skills),
     /// Print the reference of all tools
     Tools,
+    /// Print the reference of all settings
+    Settings,
 }
 
 impl CommandLine {
@@ -125,6 +128,10 @@ impl CommandLine {
             }
             Some(Command::Tools) => {
                 print(tools::markdown().trim_end());
+                true
+            }
+            Some(Command::Settings) => {
+                print(reference::markdown(&Self::command()).trim_end());
                 true
             }
         };

@@ -74,6 +74,9 @@ impl Remote {
                 .json()
                 .await
                 .context("that address is not a bem-mcp server")?;
+            if let Some(refusal) = message["error"]["message"].as_str() {
+                anyhow::bail!("{refusal}");
+            }
             let reply = message["result"]["structuredContent"].take();
             anyhow::ensure!(reply.is_object(), "the server answered {message}");
             if reply["retryable"] != true || began.elapsed() > RESTART_PATIENCE {

@@ -49,10 +49,10 @@ pub struct Run {
     /// Simulate on this bem-mcp server, and bring the run's files back
     #[arg(long, value_name = "URL")]
     server: Option<Url>,
-    /// Your token for that server
+    /// Your token for the server that `--server` names
     #[arg(long, env = "OSMCP_TOKEN", hide_env_values = true)]
     token: Option<String>,
-    /// The folder in which the run's own is made when it is brought back
+    /// With `--server`, where to put the run's folder
     #[arg(long, short, default_value = ".", value_name = "DIR")]
     output: PathBuf,
 }

@@ -12,19 +12,21 @@ use crate::skills::install::{Outcome, install};
 pub enum Skills {
     /// Install or update the built-in skills for Claude Code. One that you have changed is kept
     Install {
-        /// Such as a project's .claude/skills [default: ~/.claude/skills]
+        /// Such as a project's .claude/skills [default: skills in Claude Code's own folder]
         folder: Option<PathBuf>,
+        /// Claude Code's own folder [default: ~/.claude]
+        #[arg(long, env = "CLAUDE_CONFIG_DIR", value_name = "DIR")]
+        claude_config_dir: Option<PathBuf>,
     },
 }
 
 impl Skills {
     /// Whether all are now this release's.
     pub fn run(self) -> Result<bool> {
-        let Self::Install { folder } = self;
+        let Self::Install { folder, claude_config_dir } = self;
         let usual = || {
-            let configured = std::env::var_os("CLAUDE_CONFIG_DIR").filter(|it| !it.is_empty());
             let home = || Some(dirs::home_dir()?.join(".claude"));
-            Some(configured.map(PathBuf::from).or_else(home)?.join("skills"))
+            Some(claude_config_dir.or_else(home)?.join("skills"))
         };
         let folder = folder.or_else(usual).context("there is no home folder; name a folder")?;
         let mut all_current = true;

@@ -16,14 +16,17 @@ pub enum Token {
     Add {
         /// Lower-case letters, digits and . _ @ -
         user: String,
-        /// Let it expire after so long [default: never]
+        /// Let it expire after this many days [default: never]
         #[arg(long)]
         days: Option<f64>,
     },
     /// List the tokens, without their secrets
     List,
     /// Revoke all of a user's tokens, or the one with this id. The user's runs stay
-    Revoke { user_or_id: String },
+    Revoke {
+        /// A user's name, or an id from `bem-mcp token list`
+        user_or_id: String,
+    },
 }
 
 impl Token {
