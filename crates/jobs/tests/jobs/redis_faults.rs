@@ -171,6 +171,30 @@ async fn settings_that_lose_jobs_are_reported() {
 }
 
 #[tokio::test]
+async fn a_restricted_user_is_told_each_right_that_it_lacks() {
+    let server = RedisServer::start(DURABLE);
+    let grant =
+        |rules: &[&str]| server.command::<()>(&[&["ACL", "SETUSER", "bem"], rules].concat());
+    let url = format!("{}?user=bem&pass=word", server.url());
+    grant(&["on", ">word"]);
+    let queue = open_redis(&url, Limits::default()).await.unwrap();
+    for rules in [&["+@all", "-@dangerous"][..], &["~bem:*"]] {
+        assert_mentions(queue.depth().await.unwrap_err(), &["withholds", "~bem:*"]);
+        grant(rules);
+    }
+
+    let id = queue.add(job("ann")).await;
+    assert_eq!(queue.take(LONG).await.id, id);
+    for rule in ["+info", "&bem:signal:*"] {
+        let diagnosis = queue.diagnose().await;
+        assert!(diagnosis.reachable);
+        assert_mentions(&diagnosis.faults[0].remedy, &[rule]);
+        grant(&[rule]);
+    }
+    assert_eq!(queue.diagnose().await.faults, []);
+}
+
+#[tokio::test]
 async fn evicted_jobs_do_not_block_the_rest() {
     let server = RedisServer::start(&[]);
     let queue = server.open().await;

@@ -27,7 +27,10 @@ const RESUBSCRIBE_PAUSE: Duration = Duration::from_millis(250);
 /// After this long without a signal the listener checks that its connection is alive.
 const QUIET_PERIOD: Duration = Duration::from_secs(15);
 
-const SIGNAL_PREFIX: &str = "bem:signal:";
+pub const SIGNAL_PREFIX: &str = "bem:signal:";
+
+/// Within a script a lack of rights has no code, only these words: in Redis 7.0, and later.
+const DENIED_IN_SCRIPT: [&str; 2] = ["The user executing the script", "ACL failure in script"];
 
 pub struct Link {
     client: Client,
@@ -137,7 +140,15 @@ impl Link {
                     "try again shortly, and if it lasts check its log and its disk",
                 ))
             }
-            code if matches!(code, "NOAUTH" | "WRONGPASS" | "NOPERM")
+            code if code == "NOPERM"
+                || DENIED_IN_SCRIPT.iter().any(|words| text.contains(words)) =>
+            {
+                QueueError::Unusable(fault(
+                    &format!("withholds something from this user ({text})"),
+                    "give it the ACL rules `~bem:* &bem:signal:* +@all -@dangerous +info`",
+                ))
+            }
+            code if matches!(code, "NOAUTH" | "WRONGPASS")
                 || error.kind() == ErrorKind::AuthenticationFailed =>
             {
                 QueueError::Unusable(fault(

@@ -55,8 +55,9 @@ local function ready_key(lane, tenant, requires)
   return 'bem:ready:' .. lane .. ':' .. pair(tenant, requires)
 end
 
--- A topic is a job's id or a lane's name.
-local function signal(topic) call('PUBLISH', 'bem:signal:' .. topic, '') end
+-- A topic is a job's id or a lane's name. A Redis user has no channels unless it is given some, and
+-- that must not stop a step half-way: waiters also look for themselves.
+local function signal(topic) redis.pcall('PUBLISH', 'bem:signal:' .. topic, '') end
 
 -- An optional argument is empty, or '=' and its value.
 local function optional(argument) return argument ~= '' and argument:sub(2) or nil end
