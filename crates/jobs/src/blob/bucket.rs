@@ -25,7 +25,8 @@ const PART_BYTES: u64 = 8 << 20;
 /// S3's limit.
 const MAX_PARTS: u64 = 10_000;
 
-/// A transfer may take any time, but not stall for this long.
+/// A download may take any time, but not stall for this long. The client's clock runs while it sends,
+/// so this is also all the time that one part of an upload has.
 const SILENCE: Duration = Duration::from_secs(60);
 
 pub(super) struct Bucket {
@@ -132,7 +133,9 @@ fn configure(variables: &HashMap<String, String>) -> Result<AmazonS3Builder> {
         .with_allow_http(true)
         .with_timeout_disabled()
         .with_read_timeout(SILENCE);
-    let mut builder = AmazonS3Builder::new().with_retry(retry).with_client_options(options);
+    // Even one object would go by the request for many, which some servers lack.
+    let builder = AmazonS3Builder::new().with_disable_bulk_delete(true);
+    let mut builder = builder.with_retry(retry).with_client_options(options);
     for (name, value) in variables {
         if name.starts_with("AWS_")
             && !value.is_empty()

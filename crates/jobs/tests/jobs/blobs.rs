@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 use std::fs::{self, File};
-use std::io::{Read, Write};
+use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpListener;
 use std::os::unix::fs::{MetadataExt, chown, symlink};
 use std::path::PathBuf;
@@ -239,6 +239,38 @@ async fn a_bucket_that_refuses_or_is_down_is_reported_without_secrets() {
     let outage = store.read(id, 100).await.unwrap_err();
     assert!(!outage.is_absent() && !format!("{outage}{store:?}").contains(SECRET));
     assert_mentions(outage, &["Connection refused"]);
+}
+
+#[tokio::test]
+async fn a_bucket_need_not_delete_many_objects_at_once() {
+    // Every object here reads as the format's marker, and a deletion of many is a POST.
+    let server = TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = format!("http://{}", server.local_addr().unwrap());
+    let (sender, deletions) = std::sync::mpsc::channel();
+    std::thread::spawn(move || {
+        for mut stream in server.incoming().flatten() {
+            let lines = BufReader::new(&stream).lines().map(Result::unwrap);
+            let head: Vec<_> = lines.take_while(|line| !line.is_empty()).collect();
+            let status = match head[0].split(' ').next().unwrap() {
+                "GET" | "HEAD" => "200 OK",
+                "DELETE" => sender.send(head[0].clone()).map(|()| "200 OK").unwrap(),
+                _ => "400 Not Implemented",
+            };
+            let headers = "Connection: close\r\nContent-Length: 2\r\nETag: \"1\"\r\n\
+                Last-Modified: Mon, 01 Jan 2024 00:00:00 GMT";
+            _ = stream.write_all(format!("HTTP/1.1 {status}\r\n{headers}\r\n\r\n1\n").as_bytes());
+        }
+    });
+    let variables = [
+        ("AWS_ENDPOINT_URL", &*address),
+        ("AWS_ACCESS_KEY_ID", "lab-key"),
+        ("AWS_SECRET_ACCESS_KEY", SECRET),
+    ];
+    let variables = variables.map(|(name, value)| (name.into(), value.into())).into();
+    let store = BlobStore::from_url_with("s3://lab", variables).await.unwrap();
+    let id = BlobId::of(b"1\n");
+    assert_eq!(store.remove(id).await.unwrap(), 2);
+    assert_mentions(deletions.try_recv().unwrap(), &[&name_of(id)]);
 }
 
 #[tokio::test]
