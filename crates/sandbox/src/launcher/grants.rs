@@ -105,7 +105,7 @@ pub fn rules(plan: &Plan, level: u32, program: &Program) -> Result<RulesetCreate
     Ok(rules)
 }
 
-/// A rule set that denies every file, with the scopes and the TCP rules in place.
+/// A rule set that denies every file, with the scopes and the rules for ports in place.
 fn network_rules(plan: &Plan, version: ABI) -> Result<RulesetCreated, RulesetError> {
     // By default the library would silently drop what the kernel lacks.
     let mut rules = Ruleset::default()
@@ -116,7 +116,7 @@ fn network_rules(plan: &Plan, version: ABI) -> Result<RulesetCreated, RulesetErr
     }
     match &plan.network {
         Network::Deny if plan.layers.landlock_has(abi::TCP) => {
-            rules.handle_access(AccessNet::BindTcp | AccessNet::ConnectTcp)?.create()
+            rules.handle_access(AccessNet::from_all(version))?.create()
         }
         // Landlock can only allow, so closing one port takes a rule for each of the others.
         Network::Allow { denied_tcp_ports } if !denied_tcp_ports.is_empty() => {

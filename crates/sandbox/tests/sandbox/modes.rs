@@ -41,15 +41,19 @@ fn assert_failed_at(outcome: Outcome, step: Step, cause: &str) {
     assert!(failure.step == step && failure.cause.contains(cause), "{step:?}: {failure}");
 }
 
+fn send_to(listener: &UdpSocket) -> String {
+    let port = listener.local_addr().unwrap().port();
+    format!("socket.socket(type=socket.SOCK_DGRAM).sendto(b'x', ('127.0.0.1', {port}))")
+}
+
 async fn each_mode_enforces_what_it_reports(rig: &mut Rig) {
     if rig.abi().await < 6 {
         return rig.skip("needs Landlock ABI 6");
     }
     let listener = UdpSocket::bind("127.0.0.1:0").unwrap();
-    let port = listener.local_addr().unwrap().port();
     let steps = [
         format!("open({:?})", rig.outside_file("target")),
-        format!("socket.socket(type=socket.SOCK_DGRAM).sendto(b'x', ('127.0.0.1', {port}))"),
+        send_to(&listener),
         "write('large', 2000)".into(),
     ];
     rig.settings.limits.file_bytes = 1000;
@@ -159,6 +163,8 @@ async fn without_landlock_only_posix_and_off_run(rig: &mut Rig) {
 async fn without_seccomp_only_the_landlock_mode_goes_on(rig: &mut Rig) {
     let abi = rig.abi().await;
     let file = rig.outside_file("target");
+    let listener = UdpSocket::bind("127.0.0.1:0").unwrap();
+    let datagram = send_to(&listener);
     with_broken_call(SYS_seccomp, None, async || {
         for mode in [Mode::Auto, Mode::Full] {
             rig.settings.mode = mode;
@@ -172,6 +178,8 @@ async fn without_seccomp_only_the_landlock_mode_goes_on(rig: &mut Rig) {
         assert_eq!(report.level, Mode::Landlock);
         assert!(report.weaknesses[0].problem.contains("not filtered"), "{report:?}");
         rig.assert_refused(&[format!("open({file:?})"), format!("os.truncate({file:?}, 0)")]).await;
+        let answer = if abi < 10 { "ok" } else { "EACCES" };
+        assert_eq!(rig.try_confined(&[&datagram]).await, [answer]);
 
         let network = Network::Allow { denied_tcp_ports: vec![1] };
         assert_unavailable(Sandbox::new(Settings { network, ..rig.settings.clone() }), "port");
