@@ -37,7 +37,7 @@ fn a_foreign_host_or_origin_is_refused_on_every_route_but_the_health_checks() {
         );
         for (path, status) in [
             ("/sse", status),
-            ("/.well-known/oauth-protected-resource", status),
+            ("/.well-known/oauth-protected-resource", if status == 200 { 404 } else { status }),
             ("/health", 200),
             ("/ready", 200),
         ] {

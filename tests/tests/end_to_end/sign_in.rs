@@ -22,7 +22,7 @@ fn whoami(server: &Server, token: &str) -> String {
 }
 
 #[test]
-fn nobody_is_admitted_by_default_and_the_challenge_says_where_to_look() {
+fn nobody_is_admitted_by_default_and_no_host_is_sent_to_an_oauth_server() {
     let site = Site::embedded();
     let server = site.server();
     let at = |path: &str| format!("{}{path}", server.url);
@@ -31,11 +31,10 @@ fn nobody_is_admitted_by_default_and_the_challenge_says_where_to_look() {
     {
         let response = request.send().unwrap();
         assert_eq!(response.status(), 401);
-        let challenge = response.headers()["www-authenticate"].to_str().unwrap();
-        let metadata: Value =
-            web().get(challenge.split('"').nth(1).unwrap()).send().unwrap().json().unwrap();
-        assert_eq!(metadata["resource"], at("/mcp"));
+        assert_eq!(response.headers()["www-authenticate"], r#"Bearer realm="bem-mcp""#);
     }
+    let metadata = web().get(at("/.well-known/oauth-protected-resource/mcp")).send().unwrap();
+    assert_eq!(metadata.status(), 404);
     for token in ["", "bem_guess"] {
         assert!(whoami(&server, token).starts_with("401"));
     }
@@ -138,10 +137,18 @@ fn a_jwt_must_be_the_issuers_for_this_audience_and_in_date() {
     let site = Site::embedded().with("MCP_AUTH", "jwt").with("MCP_JWT_ISSUER", "https://id.test");
     let [issuer, stranger] = [(); 2].map(|()| Issuer::new(&site, Algorithm::RS256));
     let site = site.with("MCP_JWT_PUBLIC_KEY", issuer.public_pem.replace('\n', "\\n"));
-    // With no audience set, one that is meant for another service is still refused.
-    let lenient = site.server();
-    assert_eq!(whoami(&lenient, &issuer.sign("", json!({ "aud": null }))), "ann");
-    assert_mentions(whoami(&lenient, &issuer.sign("", json!({}))), &["401", "audience"]);
+    let arguments = ["--transport", "http", "--host", "127.0.0.1", "--port", "0"];
+    let without_audience = Finished::of(site.command("bem-mcp").args(arguments));
+    assert!(!without_audience.succeeded && without_audience.stderr.contains("MCP_JWT_AUDIENCE"));
+
+    // With no audience set, it is the server's address.
+    let site = site.with("OSMCP_PUBLIC_URL", "https://bem.test");
+    let public = site.server();
+    let of_audience = |audience| whoami(&public, &issuer.sign("", json!({ "aud": audience })));
+    assert_eq!(of_audience(json!("https://bem.test/mcp")), "ann");
+    for other in [json!("bem"), Value::Null] {
+        assert_mentions(of_audience(other), &["401", "audience"]);
+    }
 
     let site = site.with("MCP_JWT_AUDIENCE", "bem");
     let server = site.server();
@@ -172,11 +179,17 @@ fn a_jwt_must_be_the_issuers_for_this_audience_and_in_date() {
     ) {
         assert_mentions(whoami(&server, &token), &["401", reason]);
     }
-    let metadata = web()
-        .get(format!("{}/.well-known/oauth-protected-resource/mcp", server.url))
-        .send()
-        .unwrap();
-    assert_eq!(metadata.json::<Value>().unwrap()["authorization_servers"][0], "https://id.test");
+    for (request, resource) in [
+        (server.post(&json!({})), "https://bem.test/mcp"),
+        (web().get(format!("{}/sse", server.url)), "https://bem.test"),
+    ] {
+        let response = request.send().unwrap();
+        let challenge = response.headers()["www-authenticate"].to_str().unwrap();
+        let address = challenge.split('"').nth(1).unwrap().replace("https://bem.test", &server.url);
+        let metadata: Value = web().get(address).send().unwrap().json().unwrap();
+        assert_eq!(metadata["resource"], resource);
+        assert_eq!(metadata["authorization_servers"], json!(["https://id.test"]));
+    }
 }
 
 #[test]

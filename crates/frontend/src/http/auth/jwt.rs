@@ -26,7 +26,8 @@ const CLOCK_SKEW_SECONDS: u64 = 30;
 pub struct Jwt {
     keys: Keys,
     issuer: Option<String>,
-    audience: Option<String>,
+    /// A token must name one.
+    audiences: Vec<String>,
 }
 
 enum Keys {
@@ -51,7 +52,8 @@ struct Claims {
 }
 
 impl Jwt {
-    pub fn new(settings: &AuthSettings) -> Result<Self> {
+    /// `our_addresses` are the audiences unless one is set.
+    pub fn new(settings: &AuthSettings, our_addresses: Vec<String>) -> Result<Self> {
         let keys = match (&settings.jwt_public_key, &settings.jwt_jwks_uri) {
             (Some(key), None) => Keys::Fixed(public_key(key).context("MCP_JWT_PUBLIC_KEY is not an RSA, EC or Ed25519 public key in PEM, or a file with one")?),
             (None, Some(url)) => {
@@ -62,20 +64,15 @@ impl Jwt {
             }
             _ => bail!("MCP_AUTH=jwt needs one of MCP_JWT_PUBLIC_KEY and MCP_JWT_JWKS_URI"),
         };
-        Ok(Self {
-            keys,
-            issuer: settings.jwt_issuer.clone(),
-            audience: settings.jwt_audience.clone(),
-        })
+        let audiences = settings.jwt_audience.clone().map_or(our_addresses, |set| vec![set]);
+        ensure!(
+            !audiences.is_empty(),
+            "MCP_AUTH=jwt needs MCP_JWT_AUDIENCE or OSMCP_PUBLIC_URL, or a token for any other service of the issuer would work here"
+        );
+        Ok(Self { keys, issuer: settings.jwt_issuer.clone(), audiences })
     }
 
-    /// With no audience set, a token must name none or one of `our_addresses`, and not some other
-    /// service of the same issuer.
-    pub(super) async fn user_of(
-        &self,
-        token: &str,
-        our_addresses: &[String],
-    ) -> Result<String, Rejection> {
+    pub(super) async fn user_of(&self, token: &str) -> Result<String, Rejection> {
         let header = jsonwebtoken::decode_header(token)
             .map_err(|_| Rejection::Invalid("is not a signed JWT"))?;
         let key = match &self.keys {
@@ -85,18 +82,10 @@ impl Jwt {
         // The key decides the algorithm, and never the token.
         let mut rules = Validation::new_for_family(key.family());
         (rules.leeway, rules.validate_nbf) = (CLOCK_SKEW_SECONDS, true);
-        rules.set_audience(if self.audience.is_some() {
-            self.audience.as_slice()
-        } else {
-            our_addresses
-        });
+        rules.set_audience(&self.audiences);
         rules.iss = self.issuer.clone().map(|issuer| [issuer].into());
-        rules.required_spec_claims.extend(
-            self.issuer
-                .iter()
-                .map(|_| "iss".into())
-                .chain(self.audience.iter().map(|_| "aud".into())),
-        );
+        rules.required_spec_claims.insert("aud".into());
+        rules.required_spec_claims.extend(self.issuer.iter().map(|_| "iss".into()));
         let claims = jsonwebtoken::decode::<Claims>(token, &key, &rules).map_err(|error| {
             Rejection::Invalid(match error.kind() {
                 ErrorKind::ExpiredSignature => "has expired",

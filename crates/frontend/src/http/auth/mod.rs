@@ -5,8 +5,8 @@ mod tokens;
 
 use anyhow::Result;
 use axum::extract::{Request, State};
-use axum::http::StatusCode;
 use axum::http::header::{AUTHORIZATION, WWW_AUTHENTICATE};
+use axum::http::{StatusCode, Uri};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use axum::{Extension, Json};
@@ -42,14 +42,35 @@ impl Verifier {
                 settings.tokens.as_deref(),
                 &app.fleet.state_folder()?,
             )?),
-            Auth::Jwt => Self::Jwt(Box::new(jwt::Jwt::new(settings)?)),
+            Auth::Jwt => {
+                // Only an address that the operator gave can be an audience: a caller chooses the Host.
+                let public = app.settings.http.public_url.iter();
+                let ours = public.map(|url| url.as_str().trim_end_matches('/'));
+                let ours = ours.flat_map(|url| [format!("{url}{}", mcp_path(app)), url.into()]);
+                Self::Jwt(Box::new(jwt::Jwt::new(settings, ours.collect())?))
+            }
             Auth::None => Self::None,
         })
     }
 }
 
-fn resource(app: &App, server_url: &str) -> String {
-    format!("{server_url}{}", app.settings.http.path.trim_end_matches('/'))
+fn mcp_path(app: &App) -> &str {
+    app.settings.http.path.trim_end_matches('/')
+}
+
+/// Where a host can sign its user in. Tokens that the operator hands out have no such place.
+fn authorization_server(app: &App) -> Option<&str> {
+    let settings = &app.settings.auth;
+    settings.jwt_issuer.as_deref().filter(|_| settings.auth == Auth::Jwt)
+}
+
+/// A host rejects metadata whose resource is not the address that it called, or a start of it.
+fn challenge(app: &App, server_url: &str, called: &Uri) -> String {
+    if authorization_server(app).is_none() {
+        return r#"Bearer realm="bem-mcp""#.into();
+    }
+    let path = Some(mcp_path(app)).filter(|&path| called.path().trim_end_matches('/') == path);
+    format!(r#"Bearer resource_metadata="{server_url}{METADATA_PATH}{}""#, path.unwrap_or_default())
 }
 
 /// Runs before the body is read, so a stranger's costs nothing.
@@ -68,23 +89,13 @@ pub async fn sign_in(
         (Verifier::None, _) => Ok("anonymous".into()),
         (_, None) => Err(Rejection::Invalid("is missing")),
         (Verifier::Tokens(tokens), Some(token)) => tokens.user_of(token),
-        (Verifier::Jwt(jwt), Some(token)) => {
-            // Only an address that the operator gave can be an audience: a caller chooses the Host.
-            let ours = site
-                .app
-                .settings
-                .http
-                .public_url
-                .is_some()
-                .then(|| [resource(&site.app, &url), url.clone()]);
-            jwt.user_of(token, ours.as_ref().map_or(&[], |ours| ours)).await
-        }
+        (Verifier::Jwt(jwt), Some(token)) => jwt.user_of(token).await,
     };
     let user = match user {
         Ok(user) => site.app.user(&Name::of(&user))?,
         Err(Rejection::Invalid(why)) => {
             let error = if token.is_some() { r#", error="invalid_token""# } else { "" };
-            let challenge = format!(r#"Bearer resource_metadata="{url}{METADATA_PATH}"{error}"#);
+            let challenge = challenge(&site.app, &url, request.uri()) + error;
             let reason = format!(
                 "The token {why}. Send \"Authorization: Bearer TOKEN\", with one from the server's operator."
             );
@@ -113,14 +124,20 @@ pub async fn sign_in(
     Ok((new_session, next.run(request).await).into_response())
 }
 
-/// Tells a client where to get a token (RFC 9728).
+/// Tells a client where to get a token (RFC 9728). The end of its own address names the resource.
 pub async fn metadata(
     State(site): Shared,
     Extension(ServerUrl(url)): Extension<ServerUrl>,
-) -> Json<Value> {
-    let mut metadata = json!({ "resource": resource(&site.app, &url), "resource_name": "bem-mcp", "bearer_methods_supported": ["header"] });
-    if let (Verifier::Jwt(_), Some(issuer)) = (&site.verifier, &site.app.settings.auth.jwt_issuer) {
-        metadata["authorization_servers"] = json!([issuer]);
-    }
-    Json(metadata)
+    called: Uri,
+) -> Result<Json<Value>, Refusal> {
+    let issuer = authorization_server(&site.app).ok_or_else(|| {
+        let reason = "This server has no OAuth sign-in. Ask its operator for a token.";
+        Refusal(StatusCode::NOT_FOUND, reason.into())
+    })?;
+    Ok(Json(json!({
+        "resource": url + called.path().trim_start_matches(METADATA_PATH),
+        "resource_name": "bem-mcp",
+        "authorization_servers": [issuer],
+        "bearer_methods_supported": ["header"],
+    })))
 }
