@@ -58,6 +58,7 @@ pub fn meters(sql: &Sql) -> Result<Vec<Meter>> {
 
 fn is_usable(variable: &Variable) -> bool {
     (Frequency::Timestep..=Frequency::Monthly).contains(&variable.frequency)
+        && variable.schedule.is_none()
         && (variable.name == OUTDOOR_AIR
             || variable.is_meter && variable.is_sum && variable.units == "J")
 }

@@ -47,7 +47,7 @@ impl Verdict {
 
 fn concerns(log: &ErrorLog, summary: &Summary) -> Vec<String> {
     let (severe, warnings) = (log.count(Severity::Severe), log.count(Severity::Warning));
-    let unmet = summary.unmet.map_or(0.0, |unmet| unmet.occupied_heating + unmet.occupied_cooling);
+    let unmet = summary.unmet.map_or(0.0, |unmet| unmet.occupied);
     let see = "extract_simulation_errors lists them by cause";
     [
         (severe > 0).then(|| format!("EnergyPlus finished with {severe} severe errors; {see}.")),

@@ -22,7 +22,7 @@ fn results(count: usize, fill: impl FnOnce(&Connection)) -> TempDir {
         CREATE TABLE ReportData (ReportDataIndex INTEGER PRIMARY KEY, TimeIndex, ReportDataDictionaryIndex, Value REAL);
         CREATE TABLE ReportDataDictionary AS WITH RECURSIVE n (k) AS (SELECT 1 UNION ALL SELECT k + 1 FROM n LIMIT {count})
             SELECT k ReportDataDictionaryIndex, 'Rate' Name, 'KEY ' || k KeyValue, 'W' Units,
-                'HVAC System Timestep' ReportingFrequency, 0 IsMeter, 'Avg' Type FROM n;"
+                'HVAC System Timestep' ReportingFrequency, 0 IsMeter, 'Avg' Type, NULL ScheduleName FROM n;"
     ))
     .unwrap();
     fill(&db);

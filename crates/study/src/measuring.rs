@@ -159,7 +159,7 @@ fn physical(figures: &Figures) -> Metrics {
         ("peak_electricity_kW", figures.peak_electricity_w.map(|watts| watts / 1e3)),
         ("peak_cooling_load_kW", kilowatts(&figures.peaks.cooling)),
         ("peak_heating_load_kW", kilowatts(&figures.peaks.heating)),
-        ("unmet_hours", unmet.map(|it| it.occupied_heating + it.occupied_cooling)),
+        ("unmet_hours", unmet.map(|it| it.occupied)),
         ("unmet_hours_heating", unmet.map(|it| it.occupied_heating)),
         ("unmet_hours_cooling", unmet.map(|it| it.occupied_cooling)),
         ("water_m3", energy.map(|_| figures.end_uses.total.water_m3)),

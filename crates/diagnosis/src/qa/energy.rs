@@ -132,7 +132,8 @@ pub(super) fn unmet_hours(audit: &Audit, tally: &mut Tally) -> Result<(), Unmade
     };
     tally.facts =
         format!("{heating:.1} h in heating and {cooling:.1} h in cooling {when}, in {simulated}.");
-    let (total, zones) = (heating + cooling, ZoneUnmet::read_all(audit.sql)?);
+    let total = if is_occupied { unmet.occupied } else { heating + cooling };
+    let zones = ZoneUnmet::read_all(audit.sql)?;
     let hours = |it: &ZoneUnmet| match is_occupied {
         true => it.occupied_heating + it.occupied_cooling,
         false => it.heating + it.cooling,

@@ -120,7 +120,8 @@ pub(crate) fn explain(run: &Run, sql: &Sql, summary: &Summary) -> Result<Option<
     }
     let limit_hours =
         hundredths(MAX_UNMET_HOURS * (summary.simulated.weather_hours / 8760.0).min(1.0));
-    let over_limit = heating_hours + cooling_hours > limit_hours;
+    let hours = if is_occupied { total.occupied } else { heating_hours + cooling_hours };
+    let over_limit = hours > limit_hours;
     let reasons = if over_limit { reasons(run, sql, &by_zone, &mut zones)? } else { Vec::new() };
     for (rank, it) in zones.iter_mut().enumerate() {
         it.zone = run.models.spelling(&it.zone);

@@ -19,7 +19,7 @@ impl When {
         let all = sql.matching(variable, None)?;
         let finest = all
             .into_iter()
-            .filter(|it| it.key.eq_ignore_ascii_case(zone))
+            .filter(|it| it.key.eq_ignore_ascii_case(zone) && it.schedule.is_none())
             .min_by_key(|it| it.frequency);
         let Some(variable) = finest else { return Ok(None) };
         let mut when = Self::default();

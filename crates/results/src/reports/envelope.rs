@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use crate::sql::string;
 use crate::{Row, Sql, SqlError, Table};
 
 pub struct EnvelopeTables {
@@ -13,11 +14,44 @@ pub struct EnvelopeTables {
 impl EnvelopeTables {
     pub fn read(sql: &Sql) -> Result<Self, SqlError> {
         let table = |name| sql.table("EnvelopeSummary", name);
-        Ok(Self {
+        let mut tables = Self {
             opaque: table("Opaque Exterior")?,
             fenestration: table("Exterior Fenestration")?,
             doors: table("Exterior Door")?,
-        })
+        };
+        tables.count_every_door(sql)?;
+        Ok(tables)
+    }
+
+    /// The engine simulates a door as often as its own multiplier says, but its tables count it once.
+    fn count_every_door(&mut self, sql: &Sql) -> Result<(), SqlError> {
+        if !sql.has("Surfaces")? {
+            return Ok(());
+        }
+        let query = "SELECT SurfaceName, round(Area / GrossArea) FROM Surfaces
+            WHERE ClassName = 'Door' AND Area / GrossArea > 1.5";
+        let counts = sql.all(query, "doors", |row| Ok((string(row, 0)?, row.get::<_, f64>(1)?)))?;
+        let counts = BTreeMap::from_iter(counts);
+        let mut uncounted = BTreeMap::<String, f64>::new();
+        for door in &mut self.doors.rows {
+            let Some(count) = counts.get(&door.name) else { continue };
+            let more_m2 = door.number("Gross Area").unwrap_or(0.0) * (count - 1.0);
+            add_area(door, "Gross Area", more_m2);
+            *uncounted.entry(door.text("Parent Surface").into()).or_default() += more_m2;
+        }
+        for wall in &mut self.opaque.rows {
+            if let Some(more_m2) = uncounted.get(&wall.name) {
+                add_area(wall, "Net Area", -more_m2);
+            }
+        }
+        Ok(())
+    }
+}
+
+fn add_area(row: &mut Row, column: &str, m2: f64) {
+    let Some(cell) = row.cells.iter_mut().find(|cell| cell.column == column) else { return };
+    if let Some((before, _)) = cell.si() {
+        cell.value = format!("{:.2}", (before + m2) / cell.si_per_unit());
     }
 }
 

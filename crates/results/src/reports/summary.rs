@@ -5,12 +5,17 @@ use std::fmt;
 use super::{ANNUAL, INPUTS};
 use crate::{Cell, Sql, SqlError};
 
+/// The engine starts its tables afresh 365 days before the end of a period that is this long.
+const TWO_YEARS_DAYS: f64 = 730.0;
+
 /// What a run covered. Energy and unmet hours count only the hours on the weather file.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Simulated {
     pub weather_hours: f64,
     pub run_periods: Vec<String>,
     pub sizing_periods: usize,
+    /// The length of a run period of several years. Only its last counts in `weather_hours`.
+    pub days_of_several_years: Option<f64>,
 }
 
 impl Simulated {
@@ -18,7 +23,10 @@ impl Simulated {
         let general = sql.table(INPUTS, "General")?;
         let (weather, sizing): (Vec<_>, Vec<_>) =
             sql.environments()?.iter().partition(|environment| environment.is_weather);
+        let periods = sql.table("InitializationSummary", "Environment")?;
+        let mut days = periods.rows.iter().filter_map(|row| row.number("Duration {#days}"));
         Ok(Self {
+            days_of_several_years: days.rfind(|&days| days >= TWO_YEARS_DAYS),
             weather_hours: general.quantity("Hours Simulated", "Value", "hr")?,
             run_periods: weather.into_iter().map(|period| period.name.clone()).collect(),
             sizing_periods: sizing.len(),
@@ -33,8 +41,13 @@ impl Simulated {
         self.run_periods.len() <= 1 && [8760.0, 8784.0].contains(&self.weather_hours)
     }
 
-    /// Why the figures are not a year's, if they are not.
+    /// Why the figures are not those of one whole year's run, if they are not.
     pub fn caveat(&self) -> Option<String> {
+        if let Some(days) = self.days_of_several_years.filter(|_| self.is_annual()) {
+            return Some(format!(
+                "This run covered {days} days, and so do its series. Its energy, EUI, unmet hours and other tables are of the last 365 alone."
+            ));
+        }
         let consequence = match self.has_weather() {
             true => "Its energy is for that time alone and it has no annual EUI",
             false => "It has no energy use, unmet hours or EUI",
@@ -49,6 +62,9 @@ impl fmt::Display for Simulated {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let hours = self.weather_hours;
         match (self.has_weather(), self.run_periods.len()) {
+            _ if self.is_annual() && self.days_of_several_years.is_some() => {
+                write!(f, "the last year ({hours} hours) of several")
+            }
             _ if self.is_annual() => write!(f, "one year ({hours} hours)"),
             (true, 0 | 1) => write!(f, "{hours} hours of weather"),
             (true, periods) => write!(f, "{hours} hours of weather in {periods} run periods"),
@@ -70,6 +86,9 @@ pub struct Energy {
 /// Hours in which any zone missed its setpoint: the facility's figure, not a sum over zones.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct UnmetHours {
+    /// Of either kind, as ASHRAE 90.1 counts them: once, even if one zone is too cold and another too
+    /// warm. A stitched run has no such figure, and gives the sum of the two.
+    pub occupied: f64,
     pub occupied_heating: f64,
     pub occupied_cooling: f64,
     /// Occupied or not.
@@ -135,9 +154,14 @@ fn unmet_hours(sql: &Sql) -> Result<UnmetHours, SqlError> {
     // Zones are rows here too, but in upper case, so one named Facility is not taken for the total.
     let by_zone = super::zones::unmet_table(sql)?;
     let always = |column| by_zone.quantity("Facility", column, "hr").ok();
+    let (occupied_heating, occupied_cooling) = (occupied("Heating")?, occupied("Cooling")?);
+    // No other table has it.
+    let advisory = sql.table("LEEDsummary", "EAp2-2. Advisory Messages")?;
+    let either = advisory.row("Number of hours not met").and_then(|row| row.number("Data"));
     Ok(UnmetHours {
-        occupied_heating: occupied("Heating")?,
-        occupied_cooling: occupied("Cooling")?,
+        occupied: either.unwrap_or(occupied_heating + occupied_cooling),
+        occupied_heating,
+        occupied_cooling,
         heating: always("During Heating"),
         cooling: always("During Cooling"),
     })

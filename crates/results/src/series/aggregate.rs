@@ -71,6 +71,14 @@ impl Series {
                     variable.name
                 ))
             })?;
+            if let Some(schedule) = &variable.schedule
+                && variable.frequency > Frequency::Timestep
+            {
+                return Err(SqlError::Refused(format!(
+                    "{name} is a mean of the time in which the schedule {schedule} is on, and the results do not say how long that is, so it has no sum. Call add_output_variable(variable_name={name:?}) and run again.",
+                    name = variable.name
+                )));
+            }
         }
         let groups = self.points.chunk_by(|a, b| step.of(&a.time) == step.of(&b.time));
         let points = groups.filter_map(|group| {

@@ -96,7 +96,11 @@ fn stamp_of(row: &Row, periods: &HashMap<u32, Dates>) -> rusqlite::Result<Option
             _ => (first, last),
         };
         let (first, last) = match kind {
-            MONTH => simulated((date(month, 1)?, date(month, day)?)),
+            // After one leap year the engine ends every February on the 29th.
+            MONTH => {
+                let first = date(month, 1)?;
+                simulated((first, date(month, day).unwrap_or(first.last_of_month())))
+            }
             YEAR => simulated((date(1, 1)?, date(12, 31)?)),
             RUN_PERIOD => period()?,
             _ => date(month, day).map(|day| (day, day))?,

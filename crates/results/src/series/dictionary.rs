@@ -60,6 +60,9 @@ pub struct Variable {
     pub is_meter: bool,
     /// An amount in each interval, such as energy; otherwise an average over it.
     pub is_sum: bool,
+    /// If it is only reported while a schedule is on. A value then covers only that part of its
+    /// interval, and an interval with no such part has none.
+    pub schedule: Option<String>,
 }
 
 /// A design day, another sizing period, or a run period on the weather file.
@@ -73,7 +76,7 @@ pub struct Environment {
 impl Sql {
     /// Meters too.
     pub fn variables(&self) -> Result<&[Variable], SqlError> {
-        let query = "SELECT ReportDataDictionaryIndex, Name, KeyValue, Units, ReportingFrequency, IsMeter, Type
+        let query = "SELECT ReportDataDictionaryIndex, Name, KeyValue, Units, ReportingFrequency, IsMeter, Type, ScheduleName
             FROM ReportDataDictionary ORDER BY ReportDataDictionaryIndex";
         let read = || {
             if !self.has("ReportDataDictionary")? {
@@ -85,6 +88,7 @@ impl Sql {
                 // A cumulative meter has this key, and each of its values is the total so far.
                 let is_sum = string(row, 6)? == "Sum" && !(is_meter && key == "Cumulative");
                 let frequency = Frequency::named(&string(row, 4)?);
+                let schedule = Some(string(row, 7)?).filter(|name| !name.is_empty());
                 Ok(frequency.map(|frequency| Variable {
                     index,
                     name,
@@ -93,6 +97,7 @@ impl Sql {
                     frequency,
                     is_meter,
                     is_sum,
+                    schedule,
                 }))
             })?;
             Ok(variables.into_iter().flatten().collect())

@@ -119,10 +119,11 @@ impl Sql {
                 "{name} was not found at the frequency {wanted}; it is reported at: {reported}. Leave out frequency and use aggregate for a coarser one, or request it so and run again."
             )));
         }
-        // A meter's running total is only what is meant if it is asked for, or is all that there is.
+        // A meter's running total, or the hours of a schedule, are only meant if there is no other.
         let rank = |variable: &Variable| {
             let is_total_so_far = variable.is_meter && !variable.is_sum;
-            (is_total_so_far, variable.frequency != Frequency::Hourly, variable.frequency)
+            let is_last_resort = is_total_so_far || variable.schedule.is_some();
+            (is_last_resort, variable.frequency != Frequency::Hourly, variable.frequency)
         };
         let (mut chosen, mut places) = (Vec::<&Variable>::new(), HashMap::default());
         for variable in found {

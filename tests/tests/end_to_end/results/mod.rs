@@ -1,6 +1,7 @@
 //! The results of real runs.
 
 mod comparing;
+mod conventions;
 mod figures;
 mod last_run;
 mod series;

@@ -1,32 +1,32 @@
 //! The resource `idfkit://simulation/results`: how the last run went.
 
 use bem_results::units::KWH_PER_GJ;
-use bem_results::{EndUse, EndUses, ErrorLog, Severity, Sql, Summary, ZoneUnmet};
+use bem_results::{
+    Cause, EndUse, EndUses, ErrorLog, MAX_UNMET_HOURS, Severity, Sql, Summary, UnmetHours,
+    ZoneUnmet,
+};
 use serde_json::{Value, json};
 
 use crate::failure::Result;
-use crate::runs::{Ended, Status, layout};
+use crate::runs::{Course, Ended, Status, layout};
 use crate::words::{clipped, fitting, holds, merged, rounded, shown};
 
 const MOST_LISTED: usize = 10;
 const MOST_ZONES: usize = 50;
+const VERY_HIGH_UNMET_HOURS: f64 = 1000.0;
 /// The first whose word a warning has.
 const CATEGORIES: [(&str, &[&str]); 4] = [
     ("convergence", &["converge", "iteration"]),
     ("geometry", &["surface", "vertex", "vertices", "enclosed"]),
     ("hvac", &["coil", "loop", "plant", "hvac", "sizing", "fan", "pump", "chiller"]),
-    ("output", &["output", "report", "meter"]),
+    ("unusual_value", &["unusual", "unrealistic", "out of range", "out of bounds"]),
 ];
 
 /// A failed run has one too.
 pub fn overview(ended: &Ended) -> Result<Value> {
     let (course, log) = (&ended.run.course, ended.error_log()?.unwrap_or_default());
     let sql = course.has_results().then(|| ended.sql()).transpose()?;
-    let concerns = course.verdict.iter().flat_map(|verdict| &verdict.concerns);
-    let flags = concerns
-        .map(|concern| ("warning", "suspect", concern))
-        .chain(course.error.iter().map(|error| ("error", "failed", error)))
-        .map(|(severity, flag, message)| json!({ "severity": severity, "flag": flag, "message": message }));
+    let unmet = sql.as_ref().map(Summary::read).transpose()?.and_then(|summary| summary.unmet);
     let overview = json!({
         "run_id": ended.run.run_id,
         "success": course.status == Status::Success,
@@ -42,10 +42,41 @@ pub fn overview(ended: &Ended) -> Result<Value> {
         "fatal_messages": messages(&log, Severity::Fatal),
         "severe_messages": messages(&log, Severity::Severe),
         "classified_warnings": messages(&log, Severity::Warning),
-        "qa_flags": or_null(flags.collect()),
+        "qa_flags": or_null(flags(course, &log, unmet)),
         "notes": or_null(ended.run.notes.iter().map(|note| json!(note)).collect()),
     });
-    Ok(merged(overview, figures(sql.as_ref())?))
+    Ok(merged(overview, figures(sql.as_ref(), unmet)?))
+}
+
+/// idfkit-mcp's flags, and one for all that the run's verdict holds against it.
+fn flags(course: &Course, log: &ErrorLog, unmet: Option<UnmetHours>) -> Vec<Value> {
+    let (severe, hours) = (log.count(Severity::Severe), unmet.map_or(0.0, |it| it.occupied));
+    let (unmet_flag, unmet_severity) = match hours > VERY_HIGH_UNMET_HOURS {
+        true => ("very_high_unmet_hours", "critical"),
+        false => ("high_unmet_hours", "warning"),
+    };
+    let missed = (hours > MAX_UNMET_HOURS).then(|| format!("{hours:.1} occupied hours are unmet."));
+    let is_of_convergence =
+        |cause: &&Cause| cause.severity == Severity::Warning && category(cause) == "convergence";
+    let unconverged = log.causes.iter().find(is_of_convergence).map(|it| clipped(&it.message, 300));
+    let concerns = course.verdict.as_ref().map(|verdict| verdict.concerns.join(" "));
+    let flags = [
+        ("fatal_errors", "critical", course.error.clone()),
+        ("severe_errors", "warning", (severe > 0).then(|| log.tally())),
+        (unmet_flag, unmet_severity, missed),
+        ("convergence_warnings", "warning", unconverged),
+        ("no_sql_output", "info", (!course.has_results()).then(|| "It has no results.".into())),
+        ("suspect", "warning", concerns.filter(|concerns| !concerns.is_empty())),
+    ];
+    let raised = flags.into_iter().filter_map(|(flag, severity, message)| {
+        Some(json!({ "severity": severity, "flag": flag, "message": message? }))
+    });
+    raised.collect()
+}
+
+fn category(cause: &Cause) -> &'static str {
+    let fits = |words: &[&str]| words.iter().any(|word| holds(&cause.message, word));
+    CATEGORIES.iter().find(|(_, words)| fits(words)).map_or("other", |(category, _)| category)
 }
 
 fn or_null(items: Vec<Value>) -> Value {
@@ -55,11 +86,8 @@ fn or_null(items: Vec<Value>) -> Value {
 fn messages(log: &ErrorLog, severity: Severity) -> Value {
     let causes = log.causes.iter().filter(|cause| cause.severity == severity).take(MOST_LISTED);
     let listed = causes.map(|cause| {
-        let category = CATEGORIES
-            .iter()
-            .find(|(_, words)| words.iter().any(|word| holds(&cause.message, word)));
         json!({
-            "category": category.map_or("other", |(category, _)| category),
+            "category": category(cause),
             "message": clipped(&cause.message, 300),
             "details": fitting(&cause.details, 300),
             "count": cause.count,
@@ -68,8 +96,7 @@ fn messages(log: &ErrorLog, severity: Severity) -> Value {
     or_null(listed.collect())
 }
 
-fn figures(sql: Option<&Sql>) -> Result<Value> {
-    let unmet = sql.map(Summary::read).transpose()?.and_then(|summary| summary.unmet);
+fn figures(sql: Option<&Sql>, unmet: Option<UnmetHours>) -> Result<Value> {
     let (mut zones, end_uses) = match sql.filter(|_| unmet.is_some()) {
         Some(sql) => (ZoneUnmet::read_all(sql)?, EndUses::read(sql)?.uses),
         None => Default::default(),

@@ -189,6 +189,12 @@ pub(super) fn remarks(series: &Series) -> impl Iterator<Item = String> {
     let is_a_load = !variable.is_meter
         && variable.name.starts_with("Zone ")
         && ["W", "J"].contains(&&*variable.units);
+    let scheduled = variable.schedule.as_ref().map(|schedule| {
+        format!(
+            "The model reports {} only while the schedule {schedule} is on, so its values and statistics leave out all other times. add_output_variable requests them all.",
+            variable.name
+        )
+    });
     [
         (is_a_load, "Meters include zone multipliers. Most zone variables, such as Zone Air System loads, are for one zone without its multiplier."),
         (series.skips_leap_day(), "29 February was not simulated, as the weather file lacks it."),
@@ -196,4 +202,5 @@ pub(super) fn remarks(series: &Series) -> impl Iterator<Item = String> {
     .into_iter()
     .filter(|(applies, _)| *applies)
     .map(|(_, remark)| remark.into())
+    .chain(scheduled)
 }

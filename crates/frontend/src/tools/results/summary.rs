@@ -58,6 +58,7 @@ fn summary_metrics(ended: &Ended, sql: &Sql, include_raw: bool) -> Result<Value>
     let intensity = |eui: Option<f64>, factor: f64| eui.map(|eui| rounded(eui * factor, 3));
     let mut metrics = json!({
         "total_site_energy": total_site_energy(energy),
+        "unmet_hours": unmet.map(|unmet| unmet.occupied),
         "unmet_hours_heating": headline.unmet_hours_heating,
         "unmet_hours_cooling": headline.unmet_hours_cooling,
         "unmet_hours_basis": UNMET_BASIS,

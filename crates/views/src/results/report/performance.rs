@@ -43,7 +43,7 @@ impl Sources<'_> {
 
     /// Of the weather run, if it has that variable by the hour or by the time step.
     pub(super) fn hourly(&self, name: &str) -> Result<Option<Labelled>> {
-        let all = self.sql.matching(name, None)?.into_iter();
+        let all = self.sql.matching(name, None)?.into_iter().filter(|it| it.schedule.is_none());
         let fine = all.filter(|it| it.frequency <= Frequency::Hourly && it.is_sum == it.is_meter);
         let coarsest = fine.max_by_key(|it| it.frequency);
         let Some(variable) = coarsest.filter(|_| self.summary.simulated.is_annual()) else {

@@ -158,7 +158,7 @@ fn measures(
         ("eui_MJ_m2", summary.eui()),
         ("site_energy_kBtu", energy.map(|energy| kbtu(energy.total_site_gj))),
         ("net_site_energy_kBtu", energy.map(|energy| kbtu(energy.net_site_gj))),
-        ("unmet_hours", summary.unmet.map(|unmet| unmet.occupied_heating + unmet.occupied_cooling)),
+        ("unmet_hours", summary.unmet.map(|unmet| unmet.occupied)),
         ("heating_load_kBtu", loads.map(|loads| kbtu(loads.heating_gj))),
         ("cooling_load_kBtu", loads.map(|loads| kbtu(loads.cooling_gj))),
         ("peak_heating_load_kW", peak(&peaks.heating)),
