@@ -14,11 +14,9 @@ MIRRORS = ["CARGO_INDEX_URL", "DEBIAN_MIRROR", "PIP_INDEX_URL"]
 
 def build(binaries):
     """The settings that make a cluster use them, and the mirrors that this host uses."""
-    if attempt("docker", "image", "inspect", DEBIAN).returncode != 0:
-        bootstrap_debian()
     settings = {name: os.environ[name] for name in MIRRORS if name in os.environ}
     settings |= {
-        "DEBIAN_IMAGE": DEBIAN,
+        "DEBIAN_IMAGE": debian(),
         "REDIS_IMAGE": stage("redis", HERE),
         "PROMETHEUS_IMAGE": stage("prometheus", HERE),
         # Enough to build on, not to start.
@@ -28,6 +26,12 @@ def build(binaries):
         return settings | {"BINARIES": stage("binaries", binaries), "RUST_IMAGE": DEBIAN}
     toolchain = run("rustc", "--print", "sysroot", cwd=REPOSITORY)
     return settings | {"RUST_IMAGE": stage("rust", toolchain)}
+
+
+def debian():
+    if attempt("docker", "image", "inspect", DEBIAN).returncode != 0:
+        bootstrap_debian()
+    return DEBIAN
 
 
 def bootstrap_debian():

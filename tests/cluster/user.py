@@ -13,7 +13,7 @@ from mcp.types import CONNECTION_CLOSED
 from host import REPOSITORY, docker, until
 
 BOX = (REPOSITORY / "tests/data/box.idf").read_text()
-ENGINES = "/var/lib/bem-mcp/engines/v1"
+ENGINES = "/var/lib/bem-mcp/engines/v2"
 # It comes with the engine.
 WEATHER = "USA_IL_Chicago-OHare.Intl.AP.725300_TMY3.epw"
 
