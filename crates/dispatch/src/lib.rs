@@ -13,10 +13,11 @@ mod demand;
 pub mod outage;
 pub mod schedule;
 
+use bem_document::rounded;
+
 pub use demand::Demand;
 
 /// To the thousandth, for a reply.
 fn shown(value: f64) -> f64 {
-    // Adding zero turns a negative one into a plain one.
-    (value * 1000.0).round() / 1000.0 + 0.0
+    rounded(value, 3)
 }

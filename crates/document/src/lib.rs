@@ -9,6 +9,7 @@
 //! references, history       what points at what; transactions
 //! document, object, index   the store
 //! idf, epjson               bytes in and out
+//! words, numbers, units     names, rounding and units, for every crate above
 //! ```
 
 mod diff;
@@ -20,11 +21,13 @@ mod format;
 mod history;
 mod idf;
 mod index;
+mod numbers;
 mod object;
 mod references;
 mod schema;
 mod source;
 mod text;
+pub mod units;
 mod validate;
 mod version;
 mod words;
@@ -35,6 +38,7 @@ pub use edit::{Fields, Renamed, UnknownNames};
 pub use error::{Error, Rejected};
 pub use format::Format;
 pub use history::{Change, Row};
+pub use numbers::{extremes, rounded, significant, without_noise};
 pub use object::Object;
 pub use references::Reference;
 pub use schema::{Field, FieldKind, Heading, Limit, LooseLink, ObjectType, Schema, class_name};

@@ -30,11 +30,6 @@ pub fn fitting<T: Serialize>(items: &[T], mut bytes: usize) -> &[T] {
     &items[..items.iter().take_while(fits).count().max(1).min(items.len())]
 }
 
-/// Keeps a figure's noise out of a reply.
-pub fn rounded(value: f64, decimals: i32) -> f64 {
-    (value * 10f64.powi(decimals)).round() / 10f64.powi(decimals)
-}
-
 /// The keys of two objects, in order.
 pub fn merged(mut first: Value, second: Value) -> Value {
     if let (Some(first), Value::Object(second)) = (first.as_object_mut(), second) {

@@ -3,8 +3,8 @@
 use std::path::Path;
 use std::time::{SystemTime, UNIX_EPOCH};
 
-pub use bem_document::{clipped, did_you_mean};
-pub use bem_edits::replies::{fitting, holds, merged, place_of, rounded};
+pub use bem_document::{clipped, did_you_mean, rounded};
+pub use bem_edits::replies::{fitting, holds, merged, place_of};
 
 pub fn shown(path: &Path) -> String {
     path.display().to_string()

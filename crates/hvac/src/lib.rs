@@ -15,6 +15,7 @@
 pub mod baseline;
 pub mod check;
 pub mod decoupled;
+mod description;
 pub mod editing;
 pub mod efficiencies;
 pub mod equipment;

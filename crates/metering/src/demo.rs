@@ -2,6 +2,7 @@
 
 use std::f64::consts::{PI, TAU};
 
+use bem_document::rounded;
 use jiff::civil::date;
 
 use crate::building::{Battery, Building, FlexibleLoad, Kind, Meter};
@@ -44,7 +45,7 @@ pub fn fill(store: &Store) -> Result<()> {
             let kw = kw * (1.0 + 0.05 * noise.next()) + if is_left_on { 3.2 } else { 0.0 };
             let value = if meter.kind == Kind::Temperature { outdoors } else { kw / 4.0 };
             let start = first + since;
-            Reading { start, end: start + STEP, value: (value * 1e4).round() / 1e4 }
+            Reading { start, end: start + STEP, value: rounded(value, 4) }
         };
         let readings: Vec<_> = (0..DAYS * DAY).step_by(STEP as usize).map(reading).collect();
         for week in readings.chunk_by(|a, b| week_of(a.start) == week_of(b.start)) {

@@ -26,6 +26,8 @@ mod source;
 mod store;
 pub mod summary;
 
+use bem_document::rounded;
+
 pub use building::{Battery, Building, FlexibleLoad, Fuel, Kind, Meter};
 pub use clock::Period;
 pub use demo::DEMO;
@@ -37,7 +39,7 @@ pub use store::{Doomed, Held, Import, Store};
 
 /// For a reply: to a tenth of a watt-hour, and never −0.
 pub fn figure(value: f64) -> f64 {
-    (value * 1e4).round() / 1e4 + 0.0
+    rounded(value, 4)
 }
 
 /// Rounded down, so that 100 means all.

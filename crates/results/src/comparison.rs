@@ -4,28 +4,11 @@ use bem_document::{clipped, did_you_mean, same_letters};
 
 use crate::reports::ANNUAL;
 use crate::units::{GALLONS_PER_M3, KBTU_PER_GJ, KWH_PER_GJ};
-use crate::{EndUses, PeakLoads, Sql, SqlError, Summary, ZoneLoads};
+use crate::{EndUses, FUELS, PeakLoads, Sql, SqlError, Summary, ZoneLoads};
 
 const ELECTRICITY: &str = "Electricity";
 const EXPORTED: &str = "Exported Electricity";
 const WATER: &str = "Water";
-const SUPPLIES: [&str; 15] = [
-    ELECTRICITY,
-    EXPORTED,
-    "Natural Gas",
-    "Gasoline",
-    "Diesel",
-    "Coal",
-    "Fuel Oil No 1",
-    "Fuel Oil No 2",
-    "Propane",
-    "Other Fuel 1",
-    "Other Fuel 2",
-    "District Cooling",
-    "District Heating Water",
-    "District Heating Steam",
-    WATER,
-];
 /// What older engines and people call some of them.
 const OTHER_NAMES: [(&str, &str); 3] = [
     ("Gas", "Natural Gas"),
@@ -112,8 +95,13 @@ impl Figures {
     }
 }
 
+/// All that can have a price.
+fn supplies() -> impl Iterator<Item = &'static str> {
+    FUELS.into_iter().chain([EXPORTED, WATER])
+}
+
 fn supply_named(name: &str) -> Option<&'static str> {
-    let names = SUPPLIES.into_iter().map(|name| (name, name)).chain(OTHER_NAMES);
+    let names = supplies().map(|name| (name, name)).chain(OTHER_NAMES);
     names.into_iter().find(|(known, _)| same_letters(known, name)).map(|(_, supply)| supply)
 }
 
@@ -131,11 +119,11 @@ impl Rates {
     ) -> Result<Self, SqlError> {
         let parse = |(name, rate): (&str, String)| {
             let supply = supply_named(name).ok_or_else(|| {
-                let near = did_you_mean(name, SUPPLIES);
+                let near = did_you_mean(name, supplies());
                 format!(
                     "{argument} names {:?}, which is no fuel.{near} They are {}.",
                     clipped(name, 80),
-                    SUPPLIES.join(", ")
+                    Vec::from_iter(supplies()).join(", ")
                 )
             })?;
             let units = if supply == WATER { &WATER_UNITS[..] } else { &ENERGY_UNITS };

@@ -1,15 +1,17 @@
 //! The units of table cells, and those that we report.
 
-/// In the International Table Btu.
-pub const KBTU_PER_GJ: f64 = 1e9 / 1_055_055.852_62;
-pub const KWH_PER_GJ: f64 = 1e3 / 3.6;
+use bem_document::rounded;
+use bem_document::units::{BTU, FOOT, GALLON, KWH, POUND};
+
+pub const KBTU_PER_GJ: f64 = 1e6 / BTU;
+pub const KWH_PER_GJ: f64 = 1e9 / KWH;
 pub const FT2_PER_M2: f64 = FT_PER_M * FT_PER_M;
-pub const GALLONS_PER_M3: f64 = 1.0 / 0.003_785_411_784;
+pub const GALLONS_PER_M3: f64 = 1.0 / GALLON;
 pub const KBTU_FT2_PER_MJ_M2: f64 = KBTU_PER_GJ / 1000.0 / FT2_PER_M2;
-const FT_PER_M: f64 = 1.0 / 0.3048;
+const FT_PER_M: f64 = 1.0 / FOOT;
 const FT3_PER_M3: f64 = FT2_PER_M2 * FT_PER_M;
 const BTU_H_PER_W: f64 = KBTU_PER_GJ * 3600.0 / 1e6;
-const LB_PER_KG: f64 = 1.0 / 0.453_592_37;
+const LB_PER_KG: f64 = 1.0 / POUND;
 
 /// A cell's number in SI.
 ///
@@ -162,5 +164,5 @@ pub fn tidy(number: f64) -> f64 {
     }
     // No digit before the point is lost.
     let decimals = (5 - number.abs().log10().floor() as i32).clamp(0, 22);
-    (number * 10f64.powi(decimals)).round() / 10f64.powi(decimals) + 0.0
+    rounded(number, decimals)
 }

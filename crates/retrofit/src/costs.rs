@@ -2,6 +2,7 @@
 
 use bem_building::patterns::says;
 use bem_building::{add, handle, set, spaces};
+use bem_document::units::SQUARE_FOOT;
 use bem_document::{Object, Rejected};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -9,7 +10,6 @@ use serde_json::json;
 
 use crate::{Category, Limit, Reach, Retrofit, Work};
 
-const FT2_PER_M2: f64 = 10.763_910_416_7;
 const COST: &str = "OS:LifeCycleCost";
 const PARAMETERS: &str = "OS:LifeCycleCost:Parameters";
 /// The SDK allows no longer one in an analysis by the federal (FEMP) rules.
@@ -148,7 +148,7 @@ impl Retrofit for AddCostPerFloorArea {
                     "category": category,
                     "item_type": item_type,
                     "item_name": handle(model, item),
-                    "cost": cost * FT2_PER_M2,
+                    "cost": cost / SQUARE_FOOT,
                     "cost_units": "CostPerArea",
                     "repeat_period_years": years,
                 });
@@ -159,8 +159,8 @@ impl Retrofit for AddCostPerFloorArea {
                 outcome.skip(model.object(item), "material_cost and om_cost are both 0");
             }
         }
-        outcome.overall("Added first cost", "USD", 0, self.material_cost * FT2_PER_M2 * area);
-        outcome.overall("Added yearly cost", "USD", 0, self.om_cost * FT2_PER_M2 * area);
+        outcome.overall("Added first cost", "USD", 0, self.material_cost / SQUARE_FOOT * area);
+        outcome.overall("Added yearly cost", "USD", 0, self.om_cost / SQUARE_FOOT * area);
         Ok(())
     }
 }

@@ -1,6 +1,6 @@
 //! What a retrofit did, in the engineer's terms.
 
-use bem_document::Object;
+use bem_document::{Object, significant};
 use foldhash::HashMap;
 use serde_json::{Map, Value, json};
 
@@ -172,7 +172,7 @@ fn add_once(sentences: &mut Vec<String>, sentence: String) {
 
 /// To four significant digits, which is more than any input has.
 pub fn figure(value: f64) -> f64 {
-    format!("{value:.3e}").parse().unwrap_or(value) + 0.0
+    significant(value, 4)
 }
 
 impl State {

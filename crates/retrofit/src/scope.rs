@@ -1,5 +1,6 @@
 //! Where a retrofit may act: zones, space types and orientations. Those that are given all apply.
 
+use bem_building::contents::ROOM_LISTS;
 use bem_building::geometry::{COMPASS, Polygon, outline};
 use bem_building::patterns::Patterns;
 use bem_building::surfaces::{host, mirrored_into, room_of};
@@ -11,7 +12,6 @@ use serde_json::{Map, Value, json};
 use crate::Outcome;
 
 const ZONES: Patterns = Patterns("Zone ThermalZone");
-pub(crate) const LISTS: Patterns = Patterns("ZoneList SpaceList");
 /// A surface that is nearer to level than this many degrees faces no way.
 const LEAST_TILT: f64 = 5.0;
 
@@ -209,7 +209,7 @@ fn of_types(
             );
         }
         wanted.insert(name.to_ascii_lowercase());
-        let lists = named.into_iter().filter(|it| LISTS.has(*it));
+        let lists = named.into_iter().filter(|it| ROOM_LISTS.has(*it));
         listed.extend(lists.flat_map(Object::targets).map(|(_, member)| member.id));
     }
     let is_wanted = |(space, label): &(&Space, Option<String>)| {

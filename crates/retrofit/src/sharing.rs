@@ -2,6 +2,7 @@
 
 use std::hash::Hash;
 
+use bem_building::contents::members;
 use bem_building::ownership::{Bond, bond};
 use bem_building::patterns::Patterns;
 use bem_building::{add, duplicate, handle};
@@ -10,7 +11,6 @@ use foldhash::{HashMap, HashSet};
 use serde_json::Value;
 
 use crate::Work;
-use crate::scope::LISTS;
 
 /// They watch an object, and go on doing so when it changes.
 const ONLOOKERS: Patterns = Patterns("Output:* ComponentData EnergyManagementSystem:*");
@@ -84,14 +84,6 @@ pub fn make(
 /// As the model's format has it.
 pub fn type_name(model: &Document, kind: &str) -> String {
     if model.format() == Format::Osm { format!("OS:{kind}") } else { kind.into() }
-}
-
-/// The zones or spaces of an IDF's list, or else the place itself.
-pub(crate) fn members(place: Object<'_>) -> Vec<Object<'_>> {
-    match LISTS.has(place) {
-        true => place.targets().into_iter().map(|(_, member)| member).collect(),
-        false => vec![place],
-    }
 }
 
 /// The values of each key, in the order in which the keys first come.

@@ -1,12 +1,10 @@
 //! Which days a run covers.
 
 use bem_document::{Document, Error, Object, ObjectId};
-use bem_weather::{Epw, MonthDay, is_leap_year};
+use bem_weather::{Epw, MonthDay, WEEKDAYS, is_leap_year};
 
 use crate::outputs::first_or_new;
 
-const WEEKDAYS: [&str; 7] =
-    ["Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"];
 const RUN_WEATHER: &str = "run_simulation_for_weather_file_run_periods";
 /// The engine warns at the same distance.
 const MAX_DEGREES_APART: f64 = 1.0;

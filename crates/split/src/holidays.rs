@@ -2,13 +2,11 @@
 
 use bem_document::{Document, Error};
 use bem_results::Sql;
-use bem_weather::MonthDay;
+use bem_weather::{MonthDay, WEEKDAYS};
 
 use crate::days::Day;
 use crate::{Obstacle, obstacle};
 
-const WEEKDAYS: [&str; 7] =
-    ["Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"];
 /// The objects with a date that may be a rule, and the places of those dates.
 const RULES: [(&str, usize); 3] = [
     ("RunPeriodControl:SpecialDays", 1),

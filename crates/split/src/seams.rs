@@ -5,9 +5,11 @@
 
 use std::ops::Range;
 
+use bem_results::FUELS;
+
 use crate::days::{Days, Series};
 use crate::inputs::{HOURS, ZONE_TEMPERATURE};
-use crate::stitch::{FUELS, facility_meter};
+use crate::stitch::facility_meter;
 use crate::{Date, Estimate, OVERLAP_DAYS, Obstacle, Split, obstacle};
 
 const MAX_ENERGY_PERCENT: f64 = 0.3;

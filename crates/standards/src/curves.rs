@@ -1,8 +1,8 @@
 //! How equipment performs away from its rating point.
 
+use bem_document::units::TON;
 use bem_document::{Rejected, reject};
 
-use crate::units::TON;
 use crate::{Chiller, Code, Row, Standards};
 
 const CURVES: &str = "support_performance_curves";

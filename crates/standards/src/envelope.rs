@@ -1,8 +1,8 @@
 //! The prescriptive limits on the envelope.
 
 use bem_document::Rejected;
+use bem_document::units::{BTU_PER_HOUR, DEGREE_F, FOOT, SQUARE_FOOT};
 
-use crate::units::{BTU_PER_HOUR, DEGREE_F, FOOT, SQUARE_FOOT};
 use crate::{ClimateZone, Code, Row, ashrae_zone};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

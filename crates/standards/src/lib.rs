@@ -18,7 +18,6 @@ mod ratings;
 mod systems;
 mod tables;
 mod template;
-pub mod units;
 
 pub use bem_weather::ClimateZone;
 

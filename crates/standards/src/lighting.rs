@@ -1,8 +1,8 @@
 //! Allowed lighting power.
 
 use bem_document::Rejected;
+use bem_document::units::SQUARE_FOOT;
 
-use crate::units::SQUARE_FOOT;
 use crate::{Code, Row};
 
 #[derive(Clone, Debug, PartialEq)]

@@ -1,8 +1,8 @@
 //! Minimum efficiencies, turned from their rating tests into what the engine takes.
 
-use bem_document::{Rejected, reject};
+use bem_document::units::{BTU_PER_HOUR, GPM, HORSEPOWER, TON};
+use bem_document::{Rejected, reject, rounded};
 
-use crate::units::{BTU_PER_HOUR, GPM, HORSEPOWER, TON};
 use crate::{Code, Row};
 
 /// What a boiler or a furnace loses through its jacket, which its combustion efficiency leaves out.
@@ -150,7 +150,7 @@ impl Code<'_> {
             rated.rev().max_by_key(|(row, _)| (least(*row) as u64, is_in_force(*row), since(*row)));
         match best {
             Some((row, (value, stated))) => {
-                Ok(Rating { value: (value * 1e4).round() / 1e4, stated, source: row.source() })
+                Ok(Rating { value: rounded(value, 4), stated, source: row.source() })
             }
             None => reject!(
                 "{} has no minimum for this equipment among its {}.",

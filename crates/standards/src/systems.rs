@@ -1,8 +1,8 @@
 //! What an air system must have in a climate: an economizer, energy recovery and fan speeds.
 
+use bem_document::units::{BTU_PER_HOUR, CFM, celsius};
 use bem_document::{Rejected, reject};
 
-use crate::units::{BTU_PER_HOUR, CFM, celsius};
 use crate::{ClimateZone, Code, Row};
 
 #[derive(Clone, Copy, Debug, PartialEq)]

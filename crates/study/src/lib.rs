@@ -29,7 +29,7 @@ mod tally;
 pub use design::Design;
 pub use estimate::seconds_for_one;
 pub use measuring::{Interval, Measured, Measuring, MeterSeries};
-pub use metrics::{METRICS, Metric, Metrics, tidy};
+pub use metrics::{METRICS, Metric, Metrics};
 pub use plan::{Domain, Kit, Order, Parameter, Plan, Script, Variant, WEATHER};
 pub use rehearsal::{check_arguments, rehearse};
 pub use request::Request;

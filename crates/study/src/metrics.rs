@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use bem_document::{Rejected, clipped, did_you_mean, same_letters};
+use bem_document::{Rejected, clipped, did_you_mean, same_letters, significant};
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
@@ -134,14 +134,9 @@ impl Metrics {
     pub fn set(&mut self, metric: &'static Metric, value: f64) {
         self.0.retain(|(own, _)| own.name != metric.name);
         if value.is_finite() && !(metric.is_a_part && value == 0.0) {
-            self.0.push((metric, tidy(value, 9)));
+            self.0.push((metric, significant(value, 9)));
         }
     }
-}
-
-/// To so many significant digits.
-pub fn tidy(value: f64, digits: usize) -> f64 {
-    format!("{value:.*e}", digits - 1).parse().unwrap_or(value) + 0.0
 }
 
 impl From<BTreeMap<String, f64>> for Metrics {

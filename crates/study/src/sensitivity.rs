@@ -6,10 +6,10 @@
 
 use std::collections::HashMap;
 
+use bem_document::{rounded, significant};
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::metrics::tidy;
 use crate::{Metric, Row, Table};
 
 /// A number with more distinct values than this is fitted by a parabola.
@@ -66,7 +66,7 @@ impl Table {
         let weights = least_squares((0..rows.len()).map(of_row).zip(&observed), width)?;
 
         let total = variance(&observed);
-        let share = |part: f64| if total > 0.0 { (part / total * 1e3).round() / 1e3 } else { 0.0 };
+        let share = |part: f64| if total > 0.0 { rounded(part / total, 3) } else { 0.0 };
         let (mut fitted, mut ranking) = (vec![0.0; rows.len()], Vec::new());
         for (at, terms) in &factors {
             let sum = |own: &Terms| own.iter().map(|(column, x)| weights[*column] * x).sum();
@@ -77,7 +77,7 @@ impl Table {
             ranking.push(Influence {
                 parameter: self.plan.parameters[*at].name.clone(),
                 // Below this is the noise of the solution.
-                swing: if swing > 1e-9 * weights[0].abs() { tidy(swing, 5) } else { 0.0 },
+                swing: if swing > 1e-9 * weights[0].abs() { significant(swing, 5) } else { 0.0 },
                 share_of_variance: share(variance(&effects)),
                 lowest_at: rows[lowest].variant.values[*at].clone(),
             });

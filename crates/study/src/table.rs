@@ -2,10 +2,9 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use bem_document::reject;
+use bem_document::{reject, rounded, significant};
 use serde::{Deserialize, Serialize};
 
-use crate::metrics::tidy;
 use crate::{METRICS, Measured, Metric, Plan, Result, Search, Variant};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -114,8 +113,8 @@ impl Table {
         let are_years = hours.iter().all(|hours| [8760.0, 8784.0].contains(hours));
         let (change, percent) = bem_results::change(baseline.get(metric)?, row.get(metric)?);
         (are_years || hours[0] == hours[1]).then(|| Savings {
-            amount: tidy(-change, 6),
-            percent: percent.map(|percent| (-percent * 1e3).round() / 1e3 + 0.0),
+            amount: significant(-change, 6),
+            percent: percent.map(|percent| rounded(-percent, 3)),
         })
     }
 

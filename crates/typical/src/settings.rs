@@ -2,7 +2,7 @@
 
 use bem_building::site::{Control, Ground, set_control};
 use bem_building::{add, set};
-use bem_document::{Document, Rejected};
+use bem_document::{Document, Rejected, rounded};
 use bem_weather::{Climate, Epw};
 use serde_json::json;
 
@@ -56,6 +56,6 @@ pub fn supply_ground(model: &mut Document, weather: &Epw) -> Result<Option<f64>,
     {
         return Ok(None);
     }
-    let mean = Climate::of(weather).map(|it| (it.mean_temperature() * 10.0).round() / 10.0);
+    let mean = Climate::of(weather).map(|it| rounded(it.mean_temperature(), 1));
     mean.map(|mean| Ground::FcFactor.set(model, [mean; 12]).map(|()| mean)).transpose()
 }

@@ -2,9 +2,9 @@
 
 use bem_building::contents::space_type;
 use bem_building::{Space, add, handle, set, spaces};
+use bem_document::units::SQUARE_FOOT;
 use bem_document::{Document, Object, ObjectId, Rejected, clipped, reject, same_letters};
 use bem_standards::Template;
-use bem_standards::units::SQUARE_FOOT;
 use serde_json::{Value as Json, json};
 
 pub use crate::listed::is_void;

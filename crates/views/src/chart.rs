@@ -1,5 +1,6 @@
 //! A chart as data. The page and the picture both draw it from this.
 
+use bem_document::extremes;
 use serde::Serialize;
 
 use crate::colours::Colour;
@@ -89,8 +90,7 @@ pub fn midnight(date: jiff::civil::Date) -> f64 {
 
 /// The least and the greatest of those that are finite.
 pub fn range(values: impl IntoIterator<Item = f64>) -> Option<(f64, f64)> {
-    let ends = values.into_iter().filter(|value| value.is_finite()).map(|value| (value, value));
-    ends.reduce(|(low, high), (value, _)| (low.min(value), high.max(value)))
+    extremes(values.into_iter().filter(|value| value.is_finite())).map(Into::into)
 }
 
 impl Chart {

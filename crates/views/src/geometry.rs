@@ -3,14 +3,14 @@
 use std::collections::BTreeSet;
 
 use bem_building::Issue;
-use bem_document::{Document, Object, Rejected, clipped, did_you_mean, reject};
+use bem_document::{Document, Object, Rejected, clipped, did_you_mean, reject, rounded};
 use foldhash::HashMap;
 use serde_json::{Value, json};
 
 use crate::colours;
 use crate::drawing::Drawing;
 use crate::picture::Camera;
-use crate::scene::{Colouring, Face, Scene, rounded};
+use crate::scene::{Colouring, Face, Scene};
 use crate::view::{Block, Shown, Table, View};
 use crate::words::{counted, figure};
 
@@ -139,7 +139,7 @@ pub fn geometry(
 }
 
 fn surface(face: &Face) -> Value {
-    let vertices = face.outline.0.iter().map(|point| point.map(|part| rounded(part, 1e4)));
+    let vertices = face.outline.0.iter().map(|point| point.map(|part| rounded(part, 4)));
     json!({
         "name": face.name, "objectType": face.object_type, "surfaceType": face.surface_type,
         "zone": face.zone, "boundary": face.boundary, "construction": face.construction,

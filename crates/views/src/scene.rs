@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use bem_building::geometry::{self, PARTITIONS, Plane, Point, Polygon, SHADES, dot};
 use bem_building::surfaces::{self, Kind, OPENINGS, SURFACES};
-use bem_document::{Document, Object, ObjectId};
+use bem_document::{Document, Object, ObjectId, rounded};
 use foldhash::HashMap;
 use serde::Serialize;
 
@@ -150,7 +150,7 @@ impl Face {
         let place = |point: &Point| {
             let behind = dot(array::from_fn(|i| on_wall[i] - point[i]), wall.normal);
             let shift = if host.is_some() { behind } else { 0.0 };
-            array::from_fn(|i| rounded(point[i] + shift * wall.normal[i] - origin[i], 1e5))
+            array::from_fn(|i| rounded(point[i] + shift * wall.normal[i] - origin[i], 5))
         };
         let mut triangles = Vec::new();
         earcut::Earcut::new().earcut(plane.flatten(&outline), &[], &mut triangles);
@@ -161,12 +161,12 @@ impl Face {
             zone: name(surfaces::zone_of(base)),
             space: name(base.target("space_name")),
             construction: name(surfaces::construction(object)),
-            area: rounded(outline.area(), 1e3),
-            tilt: rounded(outline.tilt(), 1e2),
-            azimuth: rounded(outline.azimuth(), 1e2),
+            area: rounded(outline.area(), 3),
+            tilt: rounded(outline.tilt(), 2),
+            azimuth: rounded(outline.azimuth(), 2),
             storey: None,
             points: outline.0.iter().map(place).collect(),
-            normal: wall.normal.map(|part| rounded(part, 1e4)),
+            normal: wall.normal.map(|part| rounded(part, 4)),
             triangles,
             is_opening: OPENINGS.has(object),
             is_inner: !["", "Outdoors"].contains(&&*boundary),
@@ -175,10 +175,6 @@ impl Face {
             outline,
         }
     }
-}
-
-pub(crate) fn rounded(value: f64, parts: f64) -> f64 {
-    (value * parts).round() / parts + 0.0
 }
 
 fn type_name(kind: Kind) -> &'static str {
@@ -208,7 +204,7 @@ fn storeys(faces: &mut [Face], rooms: &[Option<Object>]) -> Vec<String> {
         let stated = room.target("building_story_name").and_then(Object::name).map(String::from);
         let name = stated.unwrap_or_else(|| {
             level = if height - level > STEP { height } else { level };
-            format!("Level {} m", figure(rounded(level, 1e2)))
+            format!("Level {} m", figure(rounded(level, 2)))
         });
         let place = *places.entry(name.clone()).or_insert(names.len());
         names.extend((place == names.len()).then_some(name));

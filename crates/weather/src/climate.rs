@@ -1,5 +1,7 @@
 //! What an EPW's readings add up to.
 
+use bem_document::rounded;
+
 use crate::air::{standard_pressure, wet_bulb};
 use crate::design::{Conditions, Criteria, Peak};
 use crate::{Epw, Wind};
@@ -130,7 +132,7 @@ fn mean(values: impl Iterator<Item = f64>) -> Option<f64> {
 }
 
 fn tenths(value: f64) -> f64 {
-    (value * 10.0).round() / 10.0
+    rounded(value, 1)
 }
 
 fn exceeded(values: impl Iterator<Item = f64>, percent: f64) -> Option<f64> {

@@ -21,7 +21,7 @@ mod stations;
 mod zone;
 
 pub use air::{driest_wet_bulb, standard_pressure};
-pub use calendar::{MonthDay, is_leap_year};
+pub use calendar::{MonthDay, WEEKDAYS, is_leap_year};
 pub use climate::Climate;
 pub use ddy::Ddy;
 pub use design::{Chosen, Criteria, DesignDay, Humidity, Sky, Source, Sources, Wind, plain};

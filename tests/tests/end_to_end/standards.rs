@@ -1,6 +1,6 @@
 //! The tables of ASHRAE 90.1, against values from the standard's own pages.
 
-use bem_standards::units::{BTU_PER_HOUR, CFM, HORSEPOWER, TON};
+use bem_document::units::{BTU_PER_HOUR, CFM, HORSEPOWER, TON};
 use bem_standards::{Burner, Chiller, ClimateZone, Dx, Element, Occupancy, Rating, Template};
 
 use crate::fixtures::*;

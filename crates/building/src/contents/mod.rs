@@ -25,13 +25,13 @@ pub use self::constructions::{
 pub use self::layers::{Thermal, is_glazing, layers, resistance, thermal};
 pub(crate) use self::loads::needless_stand_ins;
 pub use self::loads::{
-    Amount, Leakage, LoadKind, Loads, Room, Totals, add_infiltration, add_load, definition,
-    loads_not_reached, place_of,
+    Amount, Leakage, LoadKind, Loads, ROOM_LISTS, Room, Totals, add_infiltration, add_load,
+    definition, loads_not_reached, members, people_schedules, place_of,
 };
 pub(crate) use self::schedules::has_stale_design_days;
 pub use self::schedules::{
     Between, Calendar, Course, Date, Day, Derivation, Hours, Profile, ScheduleKind, Timetable,
-    WEEKDAYS, Week, When, Year, add_rule, add_schedule, check_use, constant_schedule,
+    WEEKDAYS, Week, When, Year, add_rule, add_schedule, check_use, clock, constant_schedule,
     derive_design_days, has_leap_day, model_year, refresh_design_days, rules, set_day,
     set_rule_day,
 };

@@ -9,7 +9,7 @@ mod matching;
 mod openings;
 mod rooms;
 
-use bem_document::{Document, ObjectId, Rejected, reject};
+use bem_document::{Document, ObjectId, Rejected, reject, rounded};
 
 pub use self::boundary::{Boundary, set_boundary};
 pub use self::boundary_fields::NewBoundary;
@@ -31,7 +31,7 @@ pub fn set_vertices(model: &mut Document, id: ObjectId, points: &[Point]) -> Res
     values.resize(count_at, String::new());
     values.push(String::new());
     // Turning and cutting leave noise in the last digits. Adding zero takes the sign off -0.
-    let written = |metres: &f64| ((metres * 1e9).round() / 1e9 + 0.0).to_string();
+    let written = |metres: &f64| rounded(*metres, 9).to_string();
     values.extend(points.iter().flatten().map(written));
     Ok(model.set_all(id, values)?)
 }

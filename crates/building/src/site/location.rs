@@ -1,6 +1,6 @@
 //! The site, its weather file, its climate zone and its water mains.
 
-use bem_document::{Document, Format, Object, Rejected};
+use bem_document::{Document, Format, Object, Rejected, rounded};
 use bem_weather::{Climate, ClimateZone, Epw, Location, Place, plain};
 use serde_json::{Value, json};
 
@@ -95,7 +95,7 @@ pub fn set_mains(model: &mut Document, climate: &Climate) -> Result<bool, Reject
     let id = first_or_new(model, "Site:WaterMainsTemperature")?;
     let method = model.object(id).get("calculation_method");
     let was_scheduled = method.is_some_and(|method| method.eq_ignore_ascii_case("Schedule"));
-    let hundredths = |degrees: f64| (degrees * 100.0).round() / 100.0;
+    let hundredths = |degrees: f64| rounded(degrees, 2);
     let fields = json!({
         "calculation_method": "Correlation",
         "temperature_schedule_name": null,

@@ -1,6 +1,6 @@
 //! Floor area, volume and height, as the engine finds them for an IDF and the SDK for an OSM.
 
-use bem_document::{Format, Object};
+use bem_document::{Format, Object, extremes};
 use foldhash::HashSet;
 use serde::Serialize;
 
@@ -137,17 +137,14 @@ fn area(faces: &[Face], kinds: &[Kind]) -> f64 {
 fn mean_height(faces: &[Face]) -> Option<f64> {
     let level = |kinds: &[Kind]| {
         let moment = |polygon: &Polygon| {
-            let (lowest, highest) = extent(polygon.heights());
+            let [lowest, highest] = extremes(polygon.heights()).unwrap_or_default();
             (lowest + highest) / 2.0 * polygon.area()
         };
         let total = positive(area(faces, kinds))?;
         Some(of_kinds(faces, kinds).map(moment).filter(|it| it.is_finite()).sum::<f64>() / total)
     };
     let between = || positive(level(&[Kind::Ceiling, Kind::Roof])? - level(&[Kind::Floor])?);
-    let (lowest, highest) = extent(of_kinds(faces, &[Kind::Wall]).flat_map(Polygon::heights));
+    let [lowest, highest] =
+        extremes(of_kinds(faces, &[Kind::Wall]).flat_map(Polygon::heights)).unwrap_or_default();
     between().or(positive(highest - lowest))
-}
-
-fn extent(values: impl Iterator<Item = f64>) -> (f64, f64) {
-    values.fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), it| (low.min(it), high.max(it)))
 }

@@ -2,11 +2,11 @@
 
 use bem_building::contents::Timetable;
 use bem_building::patterns::{Patterns, bare_type, says};
+use bem_document::units::{CFM, HORSEPOWER};
 use bem_document::{Object, Rejected};
 use bem_hvac::equipment::marks;
 use bem_hvac::layout::Role;
 use bem_results::units::{System, shown};
-use bem_standards::units::{CFM, HORSEPOWER};
 use bem_standards::{Burner, Chiller, Code, Dx, Rating, Template};
 
 use super::{Audit, SCREEN, Tally, Unmade, extremes};

@@ -2,9 +2,9 @@
 
 use bem_building::contents::{Loads, Timetable};
 use bem_building::patterns::bare_type;
+use bem_document::units::SQUARE_FOOT;
 use bem_results::Zone;
 use bem_results::units::System;
-use bem_standards::units::SQUARE_FOOT;
 use foldhash::HashMap;
 
 use super::building_type::letters;

@@ -1,11 +1,11 @@
 //! What the building tools have in common.
 
 use bem_arguments::page_size;
-use bem_document::{Document, Format, Object, reject};
+use bem_document::{Document, Format, Object, reject, rounded};
 use serde_json::Value;
 
 use crate::Result;
-use crate::replies::{page, rounded};
+use crate::replies::page;
 
 /// `instead` says how to do the same in an IDF or an epJSON.
 pub fn osm_only(model: &Document, instead: &str) -> Result<()> {
@@ -22,7 +22,7 @@ pub fn name_of<'a>(object: impl Into<Option<Object<'a>>>) -> Value {
 
 /// A computed value, without the noise in its last digits.
 pub fn figure(value: f64) -> f64 {
-    rounded(value, 9) + 0.0
+    rounded(value, 9)
 }
 
 /// One page of a list that is sorted by name. Only the items on it are described.

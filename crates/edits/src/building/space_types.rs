@@ -1,14 +1,14 @@
 //! Says what the spaces of imported geometry are used for.
 
 use bem_arguments::{Effect, Group, given};
-use bem_document::{Document, Format, ObjectId, reject};
+use bem_document::{Document, Format, ObjectId, reject, rounded};
 use bem_typical::BuildingType;
 use bem_typical::usage::{self, Usage};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 
-use crate::replies::{fitting, rounded};
+use crate::replies::fitting;
 use crate::{Changed, Edit, Result, Tables};
 
 /// Give spaces a standards space type, such as a MediumOffice's Office, for create_typical_building to

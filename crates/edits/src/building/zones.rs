@@ -1,6 +1,7 @@
 //! Thermal zones.
 
 use bem_arguments::{Effect, Group, given, number};
+use bem_building::contents::Calendar;
 use bem_building::{AirSupply, Zone, shaping};
 use bem_document::{Document, Format, Object, ObjectId};
 use schemars::JsonSchema;
@@ -39,6 +40,12 @@ fn detailed<'a>(zone: &Zone<'a>, supply: &AirSupply<'a>) -> Value {
     merged(brief(zone), details)
 }
 
+/// `None` also where the values are not in the model, as for a schedule in a file.
+fn setpoint_range(schedule: Option<Object>) -> Option<Value> {
+    let (least, greatest) = Calendar::of(schedule?).ok()?.range();
+    (least <= greatest).then(|| json!({ "minimum": least, "maximum": greatest }))
+}
+
 fn zone_reply(model: &Document, id: ObjectId) -> Value {
     let names = |objects: &[Object]| {
         let all: Vec<_> = objects.iter().map(|it| name_of(*it)).collect();
@@ -46,7 +53,10 @@ fn zone_reply(model: &Document, id: ObjectId) -> Value {
     };
     let zone =
         bem_building::zones(model).into_iter().find(|zone| zone.object.id == id).map(|zone| {
+            let [heating, cooling] = zone.setpoint_schedules().map(setpoint_range);
             let members = json!({
+                "heating_setpoint_c": heating,
+                "cooling_setpoint_c": cooling,
                 "num_spaces": zone.spaces.len(),
                 "spaces": names(&zone.spaces),
                 "equipment": names(&zone.equipment()),
@@ -76,6 +86,8 @@ pub struct ListThermalZones {
     #[serde(default)]
     offset: usize,
 }
+
+crate::register_query!(ListThermalZones);
 
 impl Query for ListThermalZones {
     const NAME: &str = "list_thermal_zones";
@@ -107,7 +119,7 @@ impl Query for ListThermalZones {
     }
 }
 
-/// Give one thermal zone's size, spaces, thermostat, setpoint schedules, air loop and equipment.
+/// Give one thermal zone's size, spaces, thermostat, setpoints and their schedules, air loop and equipment.
 ///
 /// In short: Give one zone's size, spaces, thermostat and equipment.
 ///
@@ -116,6 +128,8 @@ impl Query for ListThermalZones {
 pub struct GetThermalZoneDetails {
     zone_name: String,
 }
+
+crate::register_query!(GetThermalZoneDetails);
 
 impl Query for GetThermalZoneDetails {
     const NAME: &str = "get_thermal_zone_details";
@@ -137,6 +151,8 @@ pub struct CreateThermalZone {
     /// In short: They leave their zones.
     space_names: Option<Vec<String>>,
 }
+
+crate::register_edit!(CreateThermalZone);
 
 impl Edit for CreateThermalZone {
     const NAME: &str = "create_thermal_zone";

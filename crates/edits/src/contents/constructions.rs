@@ -2,13 +2,13 @@
 
 use bem_arguments::{Effect, Group, given};
 use bem_building::contents::{self, Family, Side};
-use bem_document::{Document, Object, clipped, reject};
+use bem_document::{Document, Object, clipped, reject, without_noise};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::materials::material;
-use super::{identity, name_of, names, osm_only, significant};
+use super::{identity, name_of, names, osm_only};
 use crate::replies::merged;
 use crate::{Changed, Edit, Query, Result, Tables};
 
@@ -31,12 +31,12 @@ fn added(object: Object) -> Changed {
 
 fn ratings(object: Object) -> Value {
     if let Some(thermal) = contents::thermal(object) {
-        let [wall, roof, floor] = thermal.u_factors_with_films().map(significant);
+        let [wall, roof, floor] = thermal.u_factors_with_films().map(without_noise);
         return json!({
-            "thermal_resistance_m2_k_w": significant(1.0 / thermal.u_factor_w_m2_k),
-            "u_factor_no_films_w_m2_k": significant(thermal.u_factor_w_m2_k),
+            "thermal_resistance_m2_k_w": without_noise(1.0 / thermal.u_factor_w_m2_k),
+            "u_factor_no_films_w_m2_k": without_noise(thermal.u_factor_w_m2_k),
             "u_factor_with_films_w_m2_k": { "wall": wall, "roof": roof, "floor": floor },
-            "heat_capacity_j_m2_k": significant(thermal.heat_capacity_j_m2_k),
+            "heat_capacity_j_m2_k": without_noise(thermal.heat_capacity_j_m2_k),
         });
     }
     match contents::layers(object)[..] {
@@ -181,7 +181,7 @@ impl Edit for AddLayerToConstruction {
         };
         osm_only(document, "update_object to set the construction's layers")?;
         let original = Family::CONSTRUCTIONS.find(document, &self.construction_name)?;
-        let before = contents::thermal(original).map(|it| significant(1.0 / it.u_factor_w_m2_k));
+        let before = contents::thermal(original).map(|it| without_noise(1.0 / it.u_factor_w_m2_k));
         let (mut id, layer) =
             (original.id, Family::MATERIALS.find(document, &self.material_name)?.id);
         if let Some(wanted) = given(self.new_construction_name) {

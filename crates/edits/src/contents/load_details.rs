@@ -2,12 +2,12 @@
 
 use bem_arguments::{Group, given, number};
 use bem_building::contents::{self, Family, Loads, Room, Totals};
-use bem_document::{Document, Object, class_name};
+use bem_document::{Document, Object, class_name, without_noise};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{identity, name_of, names, osm_only, significant, sorted_page};
+use super::{identity, name_of, names, osm_only, sorted_page};
 use crate::replies::{fitting, holds, merged};
 use crate::{Query, Result};
 
@@ -106,7 +106,7 @@ fn design_total(object: Object) -> Value {
         own.map(|(_, amount)| amount * room.multiplier).sum::<f64>()
     };
     let total = rooms.iter().fold(0.0, |sum, room| sum + share(room));
-    json!({ "num_spaces": rooms.len(), format!("building_total_{unit}"): significant(total) })
+    json!({ "num_spaces": rooms.len(), format!("building_total_{unit}"): without_noise(total) })
 }
 
 /// Give one load of an OSM or an IDF: its amount, fractions and schedules, inherited ones too, and
@@ -203,7 +203,7 @@ impl Query for GetSpaceTypeDetails {
 
 fn totals(totals: Totals) -> Value {
     let figures = json!(totals).as_object().cloned().unwrap_or_default().into_iter();
-    figures.map(|(key, value)| (key, value.as_f64().map(significant))).collect()
+    figures.map(|(key, value)| (key, value.as_f64().map(without_noise))).collect()
 }
 
 /// List the design people, lighting, equipment and infiltration of each space of an OSM, with those
@@ -242,9 +242,9 @@ impl Query for ListSpaceLoads {
 
 fn room(room: &Room) -> Value {
     let (sums, area) = (Totals::of(room.loads.iter().copied()), room.floor_area_m2);
-    let density = |amount: f64| (area > 0.0).then(|| significant(amount / area));
+    let density = |amount: f64| (area > 0.0).then(|| without_noise(amount / area));
     let place = json!({
-        "name": room.object.name(), "multiplier": room.multiplier, "floor_area_m2": significant(area),
+        "name": room.object.name(), "multiplier": room.multiplier, "floor_area_m2": without_noise(area),
     });
     let loads: Vec<_> = room.loads.iter().map(|(load, _)| load.name()).collect();
     let densities = json!({

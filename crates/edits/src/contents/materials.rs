@@ -2,12 +2,12 @@
 
 use bem_arguments::{Effect, Group, given, number};
 use bem_building::contents::{Family, is_glazing, resistance};
-use bem_document::{Document, Object, reject};
+use bem_document::{Document, Object, reject, without_noise};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{identity, osm_only, significant, sorted_page};
+use super::{identity, osm_only, sorted_page};
 use crate::{Changed, Edit, Query, Result, Tables};
 
 /// A thicker layer was surely given in centimetres or inches.
@@ -38,7 +38,7 @@ pub(super) fn material(object: Object) -> Value {
         }
     }
     if let Some(resistance) = resistance(object) {
-        reply["thermal_resistance_m2_k_w"] = significant(resistance).into();
+        reply["thermal_resistance_m2_k_w"] = without_noise(resistance).into();
     }
     reply
 }

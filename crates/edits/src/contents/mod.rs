@@ -32,11 +32,6 @@ fn names<'a>(objects: impl IntoIterator<Item = Object<'a>>) -> Value {
     json!(fitting(&names, NAMES_BYTES))
 }
 
-/// Ten digits, which leaves out the noise of arithmetic and keeps small flows exact.
-fn significant(value: f64) -> f64 {
-    format!("{value:.9e}").parse().unwrap_or(value)
-}
-
 fn find_optional(
     family: Family,
     document: &Document,

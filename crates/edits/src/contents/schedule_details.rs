@@ -2,12 +2,12 @@
 
 use bem_arguments::Group;
 use bem_building::contents::{self, Day, Derivation, Family, Profile, WEEKDAYS, When, Year};
-use bem_document::{Document, Object};
+use bem_document::{Document, Object, without_noise};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{identity, name_of, significant};
+use super::{identity, name_of};
 use crate::replies::{fitting, merged};
 use crate::{Query, Result};
 
@@ -28,9 +28,9 @@ pub(super) fn schedule(object: Object) -> Value {
         let ((least, greatest), sum) = (year.range(), year.sum_over_hours());
         reply["minimum"] = least.into();
         reply["maximum"] = greatest.into();
-        reply["annual_mean"] = json!(sum.map(|sum| significant(sum / year.hours())));
+        reply["annual_mean"] = json!(sum.map(|sum| without_noise(sum / year.hours())));
         if least >= 0.0 && greatest <= 1.0 {
-            reply["full_load_hours"] = json!(sum.map(significant));
+            reply["full_load_hours"] = json!(sum.map(without_noise));
         }
     }
     if !object.is("OS:Schedule:Ruleset") {

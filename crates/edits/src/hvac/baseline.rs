@@ -1,7 +1,7 @@
 //! The baseline systems of Appendix G.
 
 use bem_arguments::{Effect, Group, given};
-use bem_document::{Document, ObjectId, clipped};
+use bem_document::{Document, Object, ObjectId, clipped};
 use bem_hvac::baseline::{self, Built, Family, Naming, Request, System};
 use bem_hvac::equipment::{Cooling, Heating};
 use bem_hvac::find;
@@ -16,6 +16,7 @@ use crate::{Changed, Edit, Tables};
 
 /// Of a reply, what a list with an entry for each zone may take.
 const LIST_BYTES: usize = 4500;
+const ZONES_JUDGED: usize = 10;
 /// More entries than these never fit.
 const LISTED: usize = 100;
 
@@ -66,7 +67,7 @@ impl Edit for AddBaselineSystem {
         let cooling = given(Some(self.cooling_fuel))
             .map_or(Ok(Cooling::Electricity), |it| Cooling::parse(&it))?;
         let name = given(self.system_name)
-            .map_or(format!("{} HVAC", system.name), |it| clipped(it.trim(), 200));
+            .map_or(format!("{} HVAC", system.about.name), |it| clipped(it.trim(), 200));
         let standards = standards()?;
         let mut b = Builder::new(model)?;
         let zones = find::zones(b.model, &self.thermal_zone_names)?;
@@ -133,10 +134,8 @@ fn built_reply(model: &Document, built: &Built) -> Value {
         model.object(*zone).pointed_at_by("OS:Space", "thermal_zone_name").is_empty()
     };
     let empty = built.units.iter().map(|unit| unit.zone).filter(is_empty);
-    let issues: Vec<_> = empty
-        .take(10)
-        .map(|zone| format!("{} has no space, so it cannot be simulated.", model.object(zone)))
-        .collect();
+    let issue = |zone| format!("{} has no space, so it cannot be simulated.", model.object(zone));
+    let issues: Vec<_> = empty.take(ZONES_JUDGED).map(issue).collect();
     let mut warnings = built.warnings.clone();
     if !model.has_family("OS:SizingPeriod:") {
         warnings.push(
@@ -153,6 +152,23 @@ fn built_reply(model: &Document, built: &Built) -> Value {
             "supply_components": handler.supply_components,
         });
         validation["air_loop"] = merged(verdict, counted);
+    } else {
+        let all = bem_building::zones(model);
+        let zones = built.units.iter().take(ZONES_JUDGED).map(|unit| {
+            let zone = all.iter().find(|zone| zone.object.id == unit.zone);
+            let equipment = zone.map(bem_building::Zone::equipment).unwrap_or_default();
+            let is_terminal = |it: &Object| it.type_name().starts_with("OS:AirTerminal:");
+            let issues = Vec::from_iter(Some(unit.zone).filter(is_empty).map(issue));
+            json!({
+                "ok": true,
+                "valid": issues.is_empty(),
+                "issues": issues,
+                "warnings": [],
+                "equipment_count": equipment.len(),
+                "has_air_terminal": equipment.iter().any(is_terminal),
+            })
+        });
+        validation["zones"] = zones.collect();
     }
     json!({
         "system": system,

@@ -1,7 +1,7 @@
 //! Adds, orders and removes what serves a zone.
 
 use bem_arguments::{Effect, Group};
-use bem_document::{Document, Fields};
+use bem_document::{Document, Fields, rounded};
 use bem_hvac::editing::zone;
 use bem_hvac::find;
 use bem_hvac::topology::Builder;
@@ -10,7 +10,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::edits::{wanted, with_effects};
-use crate::replies::{fitting, rounded};
+use crate::replies::fitting;
 use crate::{Changed, Edit, Tables};
 
 const DETAIL_BYTES: usize = 5000;

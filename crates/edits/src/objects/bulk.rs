@@ -3,7 +3,7 @@
 use bem_arguments::{Effect, Group, given};
 use bem_document::{
     Document, FieldKind, Fields, Object, ObjectId, ObjectType, UnknownNames, clipped, number,
-    reject,
+    reject, significant,
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -199,7 +199,7 @@ impl UpdateObjects {
 /// To twelve digits, so that 10 times 0.7 is written as 7.
 fn scaled(value: f64, factor: f64) -> String {
     let product = value * factor;
-    number(&format!("{product:.11e}")).unwrap_or(product).to_string()
+    significant(product, 12).to_string()
 }
 
 fn plain(value: &Value) -> String {

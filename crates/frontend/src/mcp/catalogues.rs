@@ -21,7 +21,7 @@ pub const CATALOGUES: [Catalogue; 4] = [
     Catalogue {
         uri: "openstudio://modern-hvac-templates",
         name: "modern_hvac_templates",
-        contents: || TEMPLATES.iter().map(|it| (it.name, json!(it))).collect(),
+        contents: || TEMPLATES.iter().map(|it| (it.about.name, json!(it))).collect(),
     },
     Catalogue {
         uri: "openstudio://common-materials",

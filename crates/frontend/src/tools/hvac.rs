@@ -39,10 +39,10 @@ impl Tool for ListBaselineSystems {
 
     async fn run(self, _: &Call) -> Result<Value> {
         let baselines = SYSTEMS.map(|it| {
-            json!({ "category": "baseline", "system_type": it.number, "name": it.name, "description": it.description })
+            json!({ "category": "baseline", "system_type": it.number, "name": it.about.name, "description": it.about.description })
         });
         let others = TEMPLATES.map(
-            |it| json!({ "category": "modern", "name": it.name, "description": it.description }),
+            |it| json!({ "category": "modern", "name": it.about.name, "description": it.about.description }),
         );
         Ok(
             json!({ "total_count": baselines.len() + others.len(), "baseline_systems": baselines, "modern_templates": others }),

@@ -1,11 +1,11 @@
 //! What the air loops of systems 3 to 10 share: outdoor air, and hours of operation.
 
-use bem_document::{ObjectId, Rejected};
-use bem_standards::units::{CFM, SQUARE_FOOT};
+use bem_document::units::{CFM, SQUARE_FOOT};
+use bem_document::{ObjectId, Rejected, rounded};
 
 use super::{Family, Project, Zone, economizer};
+use crate::equipment::Served;
 use crate::equipment::marks::{self, BASELINE_SYSTEM};
-use crate::equipment::{Served, rounded};
 use crate::fields;
 use crate::topology::{AirLoop, Builder, OutdoorAir};
 

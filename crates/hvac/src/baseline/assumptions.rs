@@ -1,8 +1,8 @@
 //! What a new system assumes, each with its clause of the standard.
 
+use bem_document::units::TON;
 use bem_document::{Document, Rejected};
 use bem_standards::Burner;
-use bem_standards::units::TON;
 
 use super::air_handler::is_crowded;
 use super::multizone::{RESET_K, preheat_setpoint};

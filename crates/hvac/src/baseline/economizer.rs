@@ -1,11 +1,11 @@
 //! The economizers of systems 3 to 8: by climate (G3.1.2.6), with a fixed dry-bulb limit (G3.1.2.7).
 
 use bem_building::patterns::says;
-use bem_document::{Document, Object, ObjectId, Rejected};
-use bem_standards::units::{DEGREE_F, celsius};
+use bem_document::units::{DEGREE_F, celsius};
+use bem_document::{Document, Object, ObjectId, Rejected, rounded};
 
 use crate::equipment::marks::{self, ECONOMIZER_BY_CLIMATE};
-use crate::equipment::{Code, climate_zone, rounded};
+use crate::equipment::{Code, climate_zone};
 use crate::fields;
 use crate::topology::Builder;
 

@@ -17,14 +17,14 @@ mod single_zone;
 mod zone_units;
 
 use bem_building::site::{Control, set_control};
-use bem_document::{ObjectId, Rejected, reject};
+use bem_document::{ObjectId, Rejected, reject, rounded};
 use bem_standards::{Standards, Template};
 
 pub use self::catalog::{Family, SYSTEMS, System};
 pub use self::design::Design;
 use crate::equipment::{
     ChilledWater, Code, Cooling, Dx, Heater, Heating, Occupancy, Served, Water,
-    chilled_water_plant, dx_cooling_coil, hot_water_plant, rounded, water_cooling_coil,
+    chilled_water_plant, dx_cooling_coil, hot_water_plant, water_cooling_coil,
 };
 use crate::takeover::{Keep, Taken, take_over};
 use crate::topology::{Builder, PlantLoop};

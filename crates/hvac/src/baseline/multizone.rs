@@ -1,12 +1,12 @@
 //! Systems 5 to 8: one variable-volume air handler, with reheat or fan-powered terminals.
 
-use bem_document::Rejected;
+use bem_document::{Rejected, rounded};
 
 use super::air_handler::Intake;
 use super::{AirHandler, Project, SUPPLY_DIFFERENCE_K, Unit, Zone, supply_temperatures};
 use crate::equipment::{
-    FanPower, MINIMUM_FLOW_SHARE, Served, constant_fan, hold, parallel_fan_terminal, rounded,
-    size_zone, two_speed_dx_coil, variable_fan, vav_reheat_terminal,
+    FanPower, MINIMUM_FLOW_SHARE, Served, constant_fan, hold, parallel_fan_terminal, size_zone,
+    two_speed_dx_coil, variable_fan, vav_reheat_terminal,
 };
 use crate::fields;
 use crate::layout::sizing_of;

@@ -2,14 +2,14 @@
 
 use std::slice;
 
-use bem_document::Rejected;
+use bem_document::units::celsius;
+use bem_document::{Rejected, rounded};
 use bem_standards::Burner;
-use bem_standards::units::celsius;
 
 use super::{AirHandler, Family, Project, Unit, Zone, supply_temperatures};
 use crate::equipment::{
     Dx, FanPower, Heater, UnitParts, constant_fan, dx_heating_coil, electric_coil, on_off_fan,
-    rounded, size_zone, size_zone_for_heating, uncontrolled_terminal, unitary_heat_pump,
+    size_zone, size_zone_for_heating, uncontrolled_terminal, unitary_heat_pump,
 };
 use crate::fields;
 use crate::topology::Builder;

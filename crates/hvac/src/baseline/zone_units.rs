@@ -21,7 +21,8 @@ impl Project<'_> {
 
     fn zone_unit(&self, b: &mut Builder, zone: &Zone) -> Result<Unit, Rejected> {
         let (code, served) = (self.code, &zone.served);
-        let kind = if self.chilled_water.is_some() { "Fan Coil" } else { self.design.system.name };
+        let kind =
+            if self.chilled_water.is_some() { "Fan Coil" } else { self.design.system.about.name };
         let name = format!("{} {kind} - {}", self.name, zone.name);
         let part = |part: &str| format!("{name} {part}");
         let occupied =

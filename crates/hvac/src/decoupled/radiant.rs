@@ -2,12 +2,11 @@
 
 use bem_building::geometry::net_area;
 use bem_building::surfaces::{Kind, kind, partner, zone_of};
-use bem_document::{Object, ObjectId, Rejected, reject};
+use bem_document::{Object, ObjectId, Rejected, reject, rounded};
 use foldhash::{HashMap, HashSet};
 
 use super::surfaces::{self, has_tubes, is_in_a_circuit, surfaces_of, takes_tubes};
 use super::{Zone, some_of};
-use crate::equipment::rounded;
 use crate::fields;
 use crate::topology::{Builder, PlantLoop, Unit};
 

@@ -1,11 +1,11 @@
 //! A dedicated outdoor air system: it brings all the outdoor air, and dries it.
 
-use bem_document::{ObjectId, Rejected};
+use bem_document::{ObjectId, Rejected, rounded};
 
 use super::{System, Zone, total};
 use crate::equipment::{
-    Code, Dx, FanPower, Heater, Occupancy, Served, constant_fan, recover_energy, rounded,
-    two_speed_dx_coil, uncontrolled_terminal, water_cooling_coil,
+    Code, Dx, FanPower, Heater, Occupancy, Served, constant_fan, recover_energy, two_speed_dx_coil,
+    uncontrolled_terminal, water_cooling_coil,
 };
 use crate::fields;
 use crate::layout::sizing_of;

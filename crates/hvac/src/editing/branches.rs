@@ -1,12 +1,12 @@
 //! More zones for an air loop. Each is served and sized like the first that it has.
 
 use bem_building::patterns::{Patterns, bare_type};
-use bem_document::{Object, ObjectId, Rejected, reject};
+use bem_document::{Object, ObjectId, Rejected, reject, rounded};
 use bem_standards::Code;
 use foldhash::HashSet;
 
 use super::{Edited, air, finish, plant, zone};
-use crate::equipment::{Served, rounded};
+use crate::equipment::Served;
 use crate::layout::{Component, Layout, Role, sizing_of};
 use crate::takeover::{
     Keep, Server, TakenZone, about, design_outdoor_air, is_dedicated, take_over,

@@ -1,16 +1,14 @@
 //! Fan power, and the parts of baseline air loops that depend on their flow.
 
 use bem_building::patterns::{Patterns, bare_type, says};
-use bem_document::{Object, ObjectId, Rejected};
+use bem_document::units::{CFM, celsius};
+use bem_document::{Object, ObjectId, Rejected, rounded};
 use bem_standards::ashrae_zone;
-use bem_standards::units::{CFM, celsius};
 
 use super::survey::{AirSide, Unit, with_role};
 use super::{UNSIZED, Work};
 use crate::baseline::SUPPLY_DIFFERENCE_K;
-use crate::equipment::{
-    FanPower, MINIMUM_FLOW_SHARE, climate_zone, hours_on, recover_energy, rounded,
-};
+use crate::equipment::{FanPower, MINIMUM_FLOW_SHARE, climate_zone, hours_on, recover_energy};
 use crate::fields;
 use crate::layout::Role;
 use crate::topology::OutdoorAir;

@@ -21,7 +21,7 @@ mod survey;
 use std::collections::BTreeMap;
 
 use bem_building::patterns::bare_type;
-use bem_document::{Document, ObjectId, Rejected};
+use bem_document::{Document, ObjectId, Rejected, rounded};
 use bem_standards::{Code, Rating, Standards, Template};
 use serde::Serialize;
 
@@ -29,7 +29,6 @@ pub use self::sizes::Sizes;
 use self::survey::Survey;
 use crate::baseline::economizer;
 use crate::equipment::marks::{BASELINE_SYSTEM, DESIGNED_TO};
-use crate::equipment::rounded;
 use crate::topology::Builder;
 
 /// One value of one piece of equipment. It is listed even if it had that value already.

@@ -1,12 +1,11 @@
 //! The efficiencies of DX coils, furnaces and VRF units.
 
 use bem_building::patterns::{Patterns, bare_type, says};
-use bem_document::{Object, ObjectId, Rejected};
+use bem_document::{Object, ObjectId, Rejected, rounded};
 use bem_standards::{Burner, Dx};
 
 use super::Work;
 use super::survey::{Unit, with_role};
-use crate::equipment::rounded;
 use crate::fields;
 use crate::layout::Role;
 

@@ -2,9 +2,9 @@
 
 use bem_building::patterns::{Patterns, bare_type, says};
 use bem_building::wiring::{NODE_OUTLET, Port};
-use bem_document::{Object, ObjectId, Rejected};
+use bem_document::units::TON;
+use bem_document::{Object, ObjectId, Rejected, rounded};
 use bem_standards::Chiller;
-use bem_standards::units::TON;
 
 use super::packaged::{NO_RULE, burner};
 use super::survey::{Plant, with_role};
@@ -12,7 +12,7 @@ use super::{UNSIZED, Work, basis};
 use crate::equipment::marks::{self, FOLLOWS_PLANT_SIZE};
 use crate::equipment::{
     Drive, TURNDOWN, TowerDesign, add_staged_chiller, chiller_selection, design_condenser_plant,
-    reselect_chiller, rounded, share_of,
+    reselect_chiller, share_of,
 };
 use crate::fields;
 use crate::layout::{Layout, Role};

@@ -2,13 +2,12 @@
 //! sizing run, so that what a user makes of them afterwards stays.
 
 use bem_building::patterns::says;
-use bem_document::{ObjectId, Rejected};
-use bem_standards::units::{CFM, TON};
+use bem_document::units::{CFM, TON};
+use bem_document::{ObjectId, Rejected, rounded};
 
 use super::Work;
 use super::survey::{AirSide, Unit, with_role};
 use crate::equipment::marks::{self, AWAITS_SIZES, GRAVITY_DAMPER, LOSES_ITS_AIR};
-use crate::equipment::rounded;
 use crate::fields;
 use crate::layout::Role;
 use crate::prescriptive::fit_economizer;

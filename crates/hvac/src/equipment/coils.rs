@@ -1,9 +1,9 @@
 //! Coils. The curves of DX coils are DOE-2's defaults, which the standards data has in SI.
 
-use bem_document::{ObjectId, Rejected, reject};
+use bem_document::{ObjectId, Rejected, reject, rounded};
 use bem_standards::Burner;
 
-use super::{Code, Dx, Heating, Made, Water, rounded, standard_curve};
+use super::{Code, Dx, Heating, Made, Water, standard_curve};
 use crate::fields;
 use crate::topology::{Builder, PlantLoop};
 

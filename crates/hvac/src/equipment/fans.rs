@@ -1,9 +1,9 @@
 //! Fans, and the power that ASHRAE 90.1 allows them.
 
-use bem_document::{ObjectId, Rejected};
-use bem_standards::units::{CFM, HORSEPOWER};
+use bem_document::units::{CFM, HORSEPOWER};
+use bem_document::{ObjectId, Rejected, rounded};
 
-use super::{Code, Made, rounded};
+use super::{Code, Made};
 use crate::fields;
 use crate::topology::{Builder, Fields, Unit};
 

@@ -1,6 +1,8 @@
 //! Exhaust air energy recovery.
 
-use super::{FanPower, Made, on_off_fan, rounded};
+use bem_document::rounded;
+
+use super::{FanPower, Made, on_off_fan};
 use crate::fields;
 use crate::topology::{Builder, OutdoorAir, node_at};
 

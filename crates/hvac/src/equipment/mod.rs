@@ -53,9 +53,3 @@ pub fn standard_curve(b: &mut Builder, code: Code, name: &str) -> Made {
         b.curve(curve.form, name, &curve.values)
     })
 }
-
-/// So that a model holds 12.78 and not 12.777777777777779.
-pub(crate) fn rounded(value: f64, decimals: i32) -> f64 {
-    let scale = 10_f64.powi(decimals);
-    (value * scale).round() / scale
-}

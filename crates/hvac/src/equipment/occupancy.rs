@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use bem_building::contents::{
-    Day, Profile, ScheduleKind, Timetable, When, add_rule, add_schedule, model_year, place_of,
-    schedule_of, set_day, space_type,
+    Day, Profile, ScheduleKind, Timetable, When, add_rule, add_schedule, model_year,
+    people_schedules, set_day,
 };
 use bem_document::{Document, Object, ObjectId, Rejected};
 use foldhash::HashMap;
@@ -97,41 +97,30 @@ fn profile(hours: Hours) -> Result<Profile, Rejected> {
 }
 
 pub struct Occupancy {
-    /// The schedules of each zone's people.
-    by_zone: HashMap<ObjectId, Vec<ObjectId>>,
+    /// The schedules of the people in each zone and its spaces.
+    by_room: HashMap<ObjectId, Vec<ObjectId>>,
     /// The schedules made for earlier systems.
     earlier: HashMap<Calendar, ObjectId>,
 }
 
 impl Occupancy {
     pub fn new(model: &Document) -> Self {
-        let mut by_place = HashMap::<_, Vec<_>>::default();
-        for people in model.of_type("OS:People") {
-            let schedule = schedule_of(people, "number_of_people_schedule_name");
-            let own = by_place.entry(place_of(people).map(|place| place.id)).or_default();
-            own.extend(schedule.map(|it| it.id));
-        }
-        let mut by_zone = HashMap::<_, Vec<_>>::default();
-        for space in model.of_type("OS:Space") {
-            let Some(zone) = space.target("thermal_zone_name") else { continue };
-            let places = [space].into_iter().chain(space_type(space));
-            let schedules = places.filter_map(|place| by_place.get(&Some(place.id))).flatten();
-            by_zone.entry(zone.id).or_default().extend(schedules);
-        }
+        let with_zone = |space| Some((space, Some(Object::target(space, "thermal_zone_name")?)));
+        let by_room = people_schedules(model, model.of_type("OS:Space").filter_map(with_zone));
         let all = model.of_type("OS:Schedule:Ruleset");
         let ours = all.filter(|it| it.name().is_some_and(|name| name.starts_with(NAME)));
         let earlier = ours.filter_map(|it| Some((Calendar::of(model, &[it.id])?, it.id))).collect();
-        Self { by_zone, earlier }
+        Self { by_room, earlier }
     }
 
     /// An on/off schedule that is on in each hour when anyone is in these zones, and on design days.
     /// Zones with no people keep the building's hours. Where those are not known it is always on.
     pub fn schedule(&self, b: &mut Builder, zones: &[ObjectId]) -> Made {
         let own: BTreeSet<_> =
-            zones.iter().filter_map(|it| self.by_zone.get(it)).flatten().copied().collect();
+            zones.iter().filter_map(|it| self.by_room.get(it)).flatten().copied().collect();
         b.shared(&format!("occupied {own:?}"), |b| {
             let schedules = if own.is_empty() {
-                self.by_zone.values().flatten().copied().collect()
+                self.by_room.values().flatten().copied().collect()
             } else {
                 own.clone()
             };

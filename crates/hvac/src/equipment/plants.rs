@@ -1,12 +1,12 @@
 //! Whole plants, laid out as Appendix G has them (G3.1.3.2 to G3.1.3.11).
 
-use bem_document::{Object, ObjectId, Rejected};
-use bem_standards::units::{SQUARE_FOOT, TON};
+use bem_document::units::{SQUARE_FOOT, TON};
+use bem_document::{Object, ObjectId, Rejected, rounded};
 
 use super::marks::{self, FOLLOWS_PLANT_SIZE};
 use super::{
     Chiller, Code, Cooling, Drive, Heating, Served, TowerDesign, boiler, chiller, district_cooling,
-    district_heating, pipe, pump_bank, rounded, variable_pump, variable_speed_tower,
+    district_heating, pipe, pump_bank, variable_pump, variable_speed_tower,
 };
 use crate::fields;
 use crate::topology::{Builder, PlantLoop, Stream, Unit, control_variable, managers_on};

@@ -1,9 +1,9 @@
 //! Pumps and pipes. A pump's power is given in W/gpm, as the standard gives it.
 
-use bem_document::{ObjectId, Rejected};
-use bem_standards::units::GPM;
+use bem_document::units::GPM;
+use bem_document::{ObjectId, Rejected, rounded};
 
-use super::{Made, rounded};
+use super::Made;
 use crate::fields;
 use crate::topology::{Builder, Fields};
 

@@ -1,6 +1,6 @@
 //! What a system serves, and how its zones are sized.
 
-use bem_building::contents::{Loads, Room, Timetable, Totals, model_year, outdoor_air_of};
+use bem_building::contents::{Calendar, Loads, Room, Totals, outdoor_air_of};
 use bem_building::patterns::says;
 use bem_document::{Document, Object, ObjectId, Rejected, reject};
 use foldhash::HashMap;
@@ -118,11 +118,9 @@ fn outdoor_air(room: &Room, volume_m3: f64) -> f64 {
     }
 }
 
-/// The lowest and the highest hour of the year.
 fn range(schedule: Object) -> Option<[f64; 2]> {
-    let year = Timetable::of(schedule, model_year(schedule.document)).ok()?;
-    let hours = year.dates.iter().flatten();
-    Some(hours.fold([f64::MAX, f64::MIN], |[low, high], it| [low.min(*it), high.max(*it)]))
+    let (least, greatest) = Calendar::of(schedule).ok()?.range();
+    (least <= greatest).then_some([least, greatest])
 }
 
 /// Sizes a zone's air by these supply temperatures, with the oversizing of Appendix G.

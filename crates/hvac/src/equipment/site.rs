@@ -2,11 +2,10 @@
 
 use bem_building::patterns::says;
 use bem_building::site::climate_zones;
-use bem_document::{Document, ObjectId, Rejected};
-use bem_standards::units::{DEGREE_F, celsius};
+use bem_document::units::{DEGREE_F, celsius};
+use bem_document::{Document, ObjectId, Rejected, rounded};
 use bem_standards::{ClimateZone, ashrae_zone};
 
-use super::rounded;
 use crate::fields;
 use crate::topology::Builder;
 

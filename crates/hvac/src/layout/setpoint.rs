@@ -2,7 +2,7 @@
 
 use bem_building::contents::Year;
 use bem_building::patterns::{Patterns, bare_type};
-use bem_document::{Document, Format, Object, number};
+use bem_document::{Document, Format, Object, extremes, number, rounded};
 use foldhash::{HashMap, HashSet};
 
 use super::{Node, Step, listed, positions, targets};
@@ -51,7 +51,7 @@ impl<'a> Setpoint<'a> {
             true => targets(manager, "Schedule:*").flat_map(scheduled_values).collect(),
             false => limits.filter_map(|it| manager.number(&it.key)).collect::<Vec<_>>(),
         };
-        Self { manager, variable, range: span(values) }
+        Self { manager, variable, range: extremes(values) }
     }
 
     pub fn unit(&self) -> &'static str {
@@ -71,8 +71,8 @@ impl<'a> Setpoint<'a> {
 
     /// Such as `12.8 C`, or `12.8 to 15.6 C, by the warmest zone`.
     pub fn summary(&self) -> String {
-        let scale = if self.unit() == "C" { 1e2 } else { 1e5 };
-        let short = |value: f64| (value * scale).round() / scale;
+        let decimals = if self.unit() == "C" { 2 } else { 5 };
+        let short = |value: f64| rounded(value, decimals);
         if let Some(value) = self.fixed() {
             return format!("{} {}", short(value), self.unit());
         }
@@ -114,13 +114,8 @@ fn variable(manager: Object) -> String {
     stated.unwrap_or(implied).into()
 }
 
-fn span(values: Vec<f64>) -> Option<[f64; 2]> {
-    let ends = values.into_iter().map(|it| [it; 2]);
-    ends.reduce(|[low, high], [it, _]| [low.min(it), high.max(it)])
-}
-
 pub(crate) fn scheduled_range(schedule: Object) -> Option<[f64; 2]> {
-    span(scheduled_values(schedule))
+    extremes(scheduled_values(schedule))
 }
 
 /// Enough of a schedule's values to give its range; none if they are in a file.

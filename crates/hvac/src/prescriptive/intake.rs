@@ -1,13 +1,13 @@
 //! An air loop as far as its mixing box: how much outdoor air it takes, and when.
 
-use bem_document::{ObjectId, Rejected};
+use bem_document::units::{CFM, SQUARE_FOOT};
+use bem_document::{ObjectId, Rejected, rounded};
 use bem_standards::ashrae_zone;
-use bem_standards::units::{CFM, SQUARE_FOOT};
 
 use super::{Designer, Purpose, SUPPLY_C, Zone, busiest, total};
 use crate::baseline::economizer;
 use crate::equipment::marks::{self, AWAITS_SIZES, ECONOMIZER_FROM_W, LOSES_ITS_AIR};
-use crate::equipment::{Code, Served, rounded};
+use crate::equipment::{Code, Served};
 use crate::fields;
 use crate::topology::{AirLoop, Builder, OutdoorAir};
 

@@ -17,7 +17,7 @@ mod single_zone;
 mod sources;
 mod zone_units;
 
-use bem_document::{ObjectId, Rejected};
+use bem_document::{ObjectId, Rejected, rounded};
 use bem_standards::ClimateZone;
 
 pub(crate) use self::intake::fit_economizer;
@@ -25,7 +25,7 @@ pub use self::multizone::{Reheat, SupplyReset, least_flow_share, supply_reset};
 use self::sources::Plants;
 pub use self::sources::{Chillers, Coils, Heat};
 use crate::equipment::marks::{self, DESIGNED_TO, STANDS_FOR};
-use crate::equipment::{Code, Cooling, Heating, Served, exhaust_fan, rounded, size_zone};
+use crate::equipment::{Code, Cooling, Heating, Served, exhaust_fan, size_zone};
 use crate::fields;
 use crate::layout::sizing_of;
 use crate::topology::Builder;

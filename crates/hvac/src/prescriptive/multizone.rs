@@ -1,12 +1,12 @@
 //! A variable-volume air handler for several zones.
 
-use bem_document::{ObjectId, Rejected};
+use bem_document::{ObjectId, Rejected, rounded};
 use bem_standards::{ClimateZone, Template, ashrae_zone};
 
 use super::{Coils, Designer, Heat, SUPPLY_C, Zone, set_sizing, size, total};
 use crate::equipment::{
     FanPower, Heater, MINIMUM_FLOW_SHARE, Served, constant_fan, hold, parallel_fan_terminal,
-    rounded, two_speed_dx_coil, variable_fan, vav_reheat_terminal,
+    two_speed_dx_coil, variable_fan, vav_reheat_terminal,
 };
 use crate::fields;
 use crate::topology::{AirLoop, Builder, Stream, Unit};

@@ -3,7 +3,7 @@
 
 use bem_building::contents::{ScheduleKind, constant_schedule};
 use bem_building::patterns::{Patterns, says};
-use bem_document::{Document, Fields, Format, Object, ObjectId, Rejected, reject};
+use bem_document::{Document, Fields, Format, Object, ObjectId, Rejected, reject, rounded};
 use serde_json::{Value as Json, json};
 
 use super::controls::{ECONOMIZER_TYPE, SETPOINT};
@@ -145,7 +145,7 @@ impl<'a> Edit<'a> {
 
     fn scale(&mut self, fields: &str, ratio: f64, most: f64) {
         if let Some(old) = self.old_number(fields).filter(|_| ratio != 1.0) {
-            self.also(fields, ((old * ratio).min(most) * 1e6).round() / 1e6);
+            self.also(fields, rounded((old * ratio).min(most), 6));
         }
     }
 

@@ -1,7 +1,7 @@
 //! The one COP of a coil that has one for each speed.
 
 use bem_building::patterns::Patterns;
-use bem_document::{Document, Object, ObjectId, Rejected, number};
+use bem_document::{Document, Object, ObjectId, Rejected, number, rounded};
 
 /// Stands for the field of a property that is kept speed by speed.
 pub const BY_SPEED: &str = "cop_by_speed";
@@ -33,7 +33,7 @@ pub fn set(model: &mut Document, id: ObjectId, cop: f64) -> Result<(), Rejected>
         Some((holder.id, at, number(&holder.value(at))? * cop / old))
     };
     for (id, at, cop) in cops(coil).into_iter().filter_map(scaled).collect::<Vec<_>>() {
-        model.set_at(id, at, &((cop * 1e6).round() / 1e6).to_string())?;
+        model.set_at(id, at, &rounded(cop, 6).to_string())?;
     }
     Ok(())
 }

@@ -1,11 +1,10 @@
 //! Active beams, the water that they need, and baseboards for terminals that cannot heat.
 
 use bem_building::patterns::says;
-use bem_document::{ObjectId, Rejected};
+use bem_document::{ObjectId, Rejected, rounded};
 
 use crate::equipment::{
-    Drive, Served, Water, add_bypass, electric_baseboard, hold, marks, plant, rounded,
-    variable_pump,
+    Drive, Served, Water, add_bypass, electric_baseboard, hold, marks, plant, variable_pump,
 };
 use crate::fields;
 use crate::layout::sizing_of;

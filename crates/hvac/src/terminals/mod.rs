@@ -9,13 +9,13 @@ pub(crate) mod beams;
 mod survey;
 
 use bem_building::patterns::{Patterns, says};
-use bem_document::{ObjectId, Rejected, clipped, reject, same_letters};
-use bem_standards::units::CFM;
+use bem_document::units::CFM;
+use bem_document::{ObjectId, Rejected, clipped, reject, rounded, same_letters};
 
 use self::survey::{Place, Survey};
 use crate::equipment::{
     FanPower, MINIMUM_FLOW_SHARE, Served, Water, constant_fan, electric_coil, hold,
-    parallel_fan_terminal, rounded, uncontrolled_terminal, vav_reheat_terminal, vav_terminal,
+    parallel_fan_terminal, uncontrolled_terminal, vav_reheat_terminal, vav_terminal,
     water_heating_coil,
 };
 use crate::fields;

@@ -1,12 +1,12 @@
 //! The units of readings, and what they are in kWh or °C.
 
-use bem_document::{clipped, reject};
+use bem_document::{clipped, reject, units};
 
 use crate::building::{Kind, Meter};
 use crate::error::Result;
 
-/// The International Table's, in kWh.
-const BTU: f64 = 1_055.055_852_62 / 3.6e6;
+/// In kWh.
+const BTU: f64 = units::BTU / units::KWH;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Measure {
@@ -35,7 +35,7 @@ const UNITS: [(&str, &[&str], Measure); 29] = [
     ("kWh", &["kwh", "kilowatthour", "kilowatthours", "kwhr"], Measure::Energy(1.0)),
     ("Wh", &["wh", "watthour", "watthours"], Measure::Energy(1e-3)),
     ("MWh", &["mwh"], Measure::Energy(1e3)),
-    ("J", &["j", "joules"], Measure::Energy(1.0 / 3.6e6)),
+    ("J", &["j", "joules"], Measure::Energy(1.0 / units::KWH)),
     ("kJ", &["kj"], Measure::Energy(1.0 / 3.6e3)),
     ("MJ", &["mj"], Measure::Energy(1.0 / 3.6)),
     ("GJ", &["gj"], Measure::Energy(1e3 / 3.6)),

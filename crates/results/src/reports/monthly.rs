@@ -1,5 +1,6 @@
 //! Energy month by month, from the monthly tables that every run is asked for.
 
+use crate::fuels::{FUELS, OLDER_FUELS};
 use crate::{Sql, SqlError, Table};
 
 const MONTHS: [&str; 12] = [
@@ -17,23 +18,6 @@ const MONTHS: [&str; 12] = [
     "December",
 ];
 /// A meter's word for each, and its title in the annual tables.
-const FUELS: [(&str, &str); 15] = [
-    ("ELECTRICITY", "Electricity"),
-    ("NATURALGAS", "Natural Gas"),
-    ("GASOLINE", "Gasoline"),
-    ("DIESEL", "Diesel"),
-    ("COAL", "Coal"),
-    ("FUELOILNO1", "Fuel Oil No 1"),
-    ("FUELOILNO2", "Fuel Oil No 2"),
-    ("PROPANE", "Propane"),
-    ("OTHERFUEL1", "Other Fuel 1"),
-    ("OTHERFUEL2", "Other Fuel 2"),
-    ("DISTRICTCOOLING", "District Cooling"),
-    ("DISTRICTHEATING", "District Heating"),
-    ("DISTRICTHEATINGWATER", "District Heating Water"),
-    ("DISTRICTHEATINGSTEAM", "District Heating Steam"),
-    ("STEAM", "Steam"),
-];
 const END_USES: [(&str, &str); 14] = [
     ("HEATING", "Heating"),
     ("COOLING", "Cooling"),
@@ -76,7 +60,8 @@ impl MonthlyEnergy {
             let report = heading.report.trim_start_matches("EndUse");
             report.starts_with("EnergyConsumption") && report.ends_with("Monthly")
         })?;
-        let fuels = FUELS.iter().filter_map(|&(meter, fuel)| {
+        let fuels = FUELS.into_iter().chain(OLDER_FUELS).filter_map(|fuel| {
+            let meter = fuel.replace(' ', "").to_ascii_uppercase();
             let end_uses = END_USES.iter().filter_map(|&(word, end_use)| {
                 Some((end_use, months(&tables, &format!("{word}:{meter}"))?))
             });

@@ -4,19 +4,17 @@ use bem_building::contents::{layers, resistance, thermal};
 use bem_building::geometry::net_area;
 use bem_building::surfaces::{Kind, boundary, construction, kind, partner};
 use bem_building::{AsBuilt, spaces};
-use bem_document::{Document, ObjectId, Rejected, reject};
+use bem_document::units::R_VALUE;
+use bem_document::{Document, ObjectId, Rejected, reject, without_noise};
 use foldhash::HashMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 
 use super::{Means, Voids, build_of, relayered};
-use crate::schedules::days::tidy;
 use crate::sharing::{copy, make};
 use crate::{Category, Limit, Retrofit, Work, figure};
 
-/// h ft2 F/Btu in one m2 K/W.
-const IP_PER_SI: f64 = 5.678_263_341;
 /// Those of a ceiling and of the attic's floor above it, in m2 K/W, as the engine counts them.
 const ATTIC_FILMS: f64 = 0.107_427_1 + 0.162_021_2;
 /// Foam board, in W/m K.
@@ -78,7 +76,7 @@ impl InsulateRoofs {
                 reject!("r_value_ip and r_value_si say the same in two units. Give one of them.")
             }
             (_, Some(si)) => Ok(si),
-            (ip, None) => Ok(ip.unwrap_or(usual_ip) / IP_PER_SI),
+            (ip, None) => Ok(ip.unwrap_or(usual_ip) * R_VALUE),
         }
     }
 }
@@ -94,7 +92,7 @@ enum Place {
 }
 
 fn insulate(work: &mut Work, wanted: Kind, target: f64) -> Result<(), Rejected> {
-    let label = format!("R-{}", figure(target * IP_PER_SI));
+    let label = format!("R-{}", figure(target / R_VALUE));
     let (mut made, mut mirrored, mut means) =
         (HashMap::default(), HashMap::default(), Means::new());
     for (id, place, multiplier) in surfaces(work, wanted) {
@@ -111,7 +109,7 @@ fn insulate(work: &mut Work, wanted: Kind, target: f64) -> Result<(), Rejected> 
             Place::Outermost | Place::Innermost => 1.0 / own.u_factor_w_m2_k + ATTIC_FILMS,
         };
         if target - before < LEAST_WORTH_ADDING {
-            outcome.skip(surface, &format!("it has R-{} already", figure(before * IP_PER_SI)));
+            outcome.skip(surface, &format!("it has R-{} already", figure(before / R_VALUE)));
             continue;
         }
         means.add(net_area(surface) * multiplier, [1.0 / before]);
@@ -119,8 +117,8 @@ fn insulate(work: &mut Work, wanted: Kind, target: f64) -> Result<(), Rejected> 
             surface,
             "Assembly R-value",
             "h ft2 F/Btu",
-            before * IP_PER_SI,
-            target * IP_PER_SI,
+            before / R_VALUE,
+            target / R_VALUE,
         );
         let other_side = partner(surface).map(|other| other.id);
         let mut built_of = built_of;
@@ -148,8 +146,8 @@ fn insulate(work: &mut Work, wanted: Kind, target: f64) -> Result<(), Rejected> 
         work.outcome.overall(
             "Assembly R-value",
             "h ft2 F/Btu",
-            IP_PER_SI / u_factor,
-            target * IP_PER_SI,
+            1.0 / u_factor / R_VALUE,
+            target / R_VALUE,
         );
         work.outcome.overall("U-factor with air films", "W/m2 K", u_factor, 1.0 / target);
         work.outcome.overall("Area with new insulation", "m2", 0, means.area_m2);
@@ -219,7 +217,7 @@ fn with_insulation(
     };
     let mut fields = json!({
         "roughness": model.object(neighbour).get("roughness").unwrap_or("MediumRough".into()),
-        "thickness": tidy(added * CONDUCTIVITY),
+        "thickness": without_noise(added * CONDUCTIVITY),
         "conductivity": CONDUCTIVITY,
         "density": 30,
         "specific_heat": 1400,
@@ -228,7 +226,7 @@ fn with_insulation(
     for key in ["thermal_absorptance", "solar_absorptance", "visible_absorptance"] {
         fields[key] = model.object(neighbour).number(key).into();
     }
-    let name = format!("Added Insulation R-{}", figure(added * IP_PER_SI));
+    let name = format!("Added Insulation R-{}", figure(added / R_VALUE));
     all.insert(at, make(model, "Material", &name, fields)?);
     relayered(
         model,
@@ -253,7 +251,7 @@ fn improve_best_layer(
         Some(conductivity) => ("conductivity", conductivity * own / (own + added)),
         None => ("thermal_resistance", own + added),
     };
-    Ok(model.set(*best, key, &tidy(value).to_string())?)
+    Ok(model.set(*best, key, &without_noise(value).to_string())?)
 }
 
 fn reversed(model: &mut Document, construction: ObjectId) -> Result<ObjectId, Rejected> {

@@ -4,7 +4,7 @@ use bem_building::geometry::{Point, Polygon, gross_area, outline, outlines, rela
 use bem_building::patterns::{Patterns, says};
 use bem_building::surfaces::{Kind, boundary, kind, openings};
 use bem_building::{Space, spaces};
-use bem_document::{Document, Format, Object, ObjectId, Rejected};
+use bem_document::{Document, Format, Object, ObjectId, Rejected, extremes, rounded};
 use foldhash::{HashMap, HashSet};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -127,9 +127,8 @@ impl AddDaylightingControls {
     ) -> Result<(), Rejected> {
         let (name, least) =
             (name_after(model.object(zone), "Daylight Sensor"), self.minimum_power_percent / 100.0);
-        let placed = |place| {
-            relative_to(model.object(place), patch.sensor).map(|it| (it * 1e3).round() / 1e3)
-        };
+        let placed =
+            |place| relative_to(model.object(place), patch.sensor).map(|it| rounded(it, 3));
         if model.format() == Format::Osm {
             let [x, y, z] = placed(patch.room);
             let fields = json!({
@@ -189,8 +188,7 @@ fn patches_of(room: &Space) -> Vec<Patch> {
         let shape = outlines(opening).into_iter().next().filter(|it| it.area() > 0.0)?;
         let middle =
             |axis: usize| shape.0.iter().map(|it| it[axis]).sum::<f64>() / shape.0.len() as f64;
-        let (sill, head) =
-            shape.heights().fold((f64::MAX, f64::MIN), |(a, b), it| (a.min(it), b.max(it)));
+        let [sill, head] = extremes(shape.heights()).unwrap_or_default();
         let (height, count) = (head - level, gross_area(opening) / shape.area());
         let (area_m2, reach) = match shape.tilt() < 60.0 {
             true => ((shape.area().sqrt() + 2.0 * SPREAD_IN_HEIGHTS * height).powi(2), 0.0),

@@ -18,10 +18,10 @@ use bem_building::contents::{
 use bem_building::ownership::children;
 use bem_building::patterns::Patterns;
 use bem_building::{is_in_use, spaces};
-use bem_document::{Document, Object, ObjectId, Reference, Rejected, number};
+use bem_document::{Document, Object, ObjectId, Reference, Rejected, number, without_noise};
 use foldhash::HashMap;
 
-use crate::schedules::days::{combined, is_design_day, mean, range, tidy, zipped};
+use crate::schedules::days::{combined, is_design_day, mean, zipped};
 use crate::schedules::{give, occupancy, read};
 use crate::sharing::{copy, field, grouped, own, part_by_key, point};
 use crate::{Reach, Scope, Work, programs};
@@ -120,7 +120,7 @@ pub fn scale(
     label: &str,
 ) -> Result<(), Rejected> {
     let has_amount = |load: Object| is_wanted(load) && amounts(definition(load)).next().is_some();
-    let key_of = |room: Object| factor_of(room).map(|factor| tidy(factor).to_bits());
+    let key_of = |room: Object| factor_of(room).map(|factor| without_noise(factor).to_bits());
     let claimed = claim(work, &has_amount, &key_of, label)?;
     let uses = claimed
         .into_iter()
@@ -130,7 +130,7 @@ pub fn scale(
             loads.iter().map(|load| Reference { from: *load, position: 2 }).collect();
         let id = if loads == [stated] { stated } else { own(work.model, stated, &users, label)? };
         for (position, old) in amounts(work.model.object(id)).collect::<Vec<_>>() {
-            let new = tidy(old * f64::from_bits(key));
+            let new = without_noise(old * f64::from_bits(key));
             work.model.set_at(id, position, &new.to_string())?;
             let Some(field) = work.model.object(id).field_at(position) else { continue };
             for load in &loads {
@@ -222,7 +222,7 @@ pub fn control(
     for ((id, people), users) in grouped(uses) {
         let Work { model, outcome, .. } = work;
         let presence = occupancy::calendar(model, &people, outcome)
-            .map(|it| if range(&it).1 > 0.0 { it } else { Calendar::constant(1.0) });
+            .map(|it| if it.range().1 > 0.0 { it } else { Calendar::constant(1.0) });
         let Some((old, presence)) = read(model.object(id), outcome).zip(presence) else { continue };
         let new = zipped(&old, &presence, |slot, day, present| match is_design_day(slot) {
             true => day.clone(),

@@ -1,10 +1,9 @@
 //! Writes a calendar as a `Schedule:Compact`, which holds any in one object.
 
-use bem_building::contents::{Between, Calendar, Week};
+use bem_building::contents::{Between, Calendar, Week, clock};
 use bem_building::ownership::{Bond, bound_to};
 use bem_document::{Document, ObjectId, Rejected};
 
-use super::days::clock;
 use super::{LIMITS, distinct};
 use crate::sharing::type_name;
 

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use bem_building::contents::{Between, Calendar, Course, Date, WEEKDAYS};
+use bem_document::without_noise;
 
 const MIDNIGHT: u32 = Course::MIDNIGHT;
 /// A ramp that is cut or moved becomes steps of so many minutes.
@@ -15,13 +16,11 @@ pub fn is_design_day(slot: usize) -> bool {
     [Calendar::SUMMER, Calendar::WINTER].contains(&slot)
 }
 
-/// Without the noise that arithmetic leaves in the last digits.
-pub fn tidy(value: f64) -> f64 {
-    format!("{value:.9e}").parse().unwrap_or(value)
-}
-
 pub fn mapped(day: &Course, change: impl Fn(f64) -> f64) -> Rc<Course> {
-    Course::new(day.steps.iter().map(|(end, value)| (*end, tidy(change(*value)))), day.between)
+    Course::new(
+        day.steps.iter().map(|(end, value)| (*end, without_noise(change(*value)))),
+        day.between,
+    )
 }
 
 /// The same day without ramps.
@@ -33,7 +32,7 @@ fn stepped(day: &Course) -> Rc<Course> {
     let steps = starts.zip(&day.steps).flat_map(|((start, from), &(end, to))| {
         let ends = (start..end).step_by(RAMP_STEP).skip(1).chain([end]);
         let along = move |minute| f64::from(minute - start) / f64::from(end - start);
-        ends.map(move |minute| (minute, tidy(from + (to - from) * along(minute))))
+        ends.map(move |minute| (minute, without_noise(from + (to - from) * along(minute))))
     });
     Course::new(steps, Between::Steps)
 }
@@ -53,7 +52,10 @@ pub fn combined(day: &Course, other: &Course, change: impl Fn(f64, f64) -> f64) 
         return Rc::new(day.clone());
     }
     let between = if day.between == Between::Ramps { Between::Steps } else { day.between };
-    Course::new(both.into_iter().map(|(end, own, its)| (end, tidy(change(own, its)))), between)
+    Course::new(
+        both.into_iter().map(|(end, own, its)| (end, without_noise(change(own, its)))),
+        between,
+    )
 }
 
 /// So many minutes later. What passes midnight comes round to the morning.
@@ -100,13 +102,6 @@ pub fn pairs<'a>(
     })
 }
 
-/// The least and the greatest value on the days of the week.
-pub fn range(calendar: &Calendar) -> (f64, f64) {
-    let days = calendar.0.iter().flat_map(|(_, week)| &week[..WEEKDAYS.len()]).flatten();
-    let values = days.flat_map(|day| &day.steps).map(|(_, value)| *value);
-    values.fold((f64::MAX, f64::MIN), |(low, high), it| (low.min(it), high.max(it)))
-}
-
 /// Over a year without holidays.
 pub fn mean(calendar: &Calendar) -> f64 {
     let of_day = |day: &Rc<Course>| {
@@ -123,8 +118,4 @@ pub fn mean(calendar: &Calendar) -> f64 {
         passed = reached;
     }
     sum / f64::from(passed)
-}
-
-pub fn clock(minute: u32) -> String {
-    format!("{:02}:{:02}", minute / 60, minute % 60)
 }

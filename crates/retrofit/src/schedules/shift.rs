@@ -1,11 +1,11 @@
 //! Moves a schedule in time.
 
-use bem_building::contents::{Calendar, Family, schedule_of};
+use bem_building::contents::{Calendar, Family, clock, schedule_of};
 use bem_document::{Object, Rejected, reject};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::days::{clock, each_day, rotated};
+use super::days::{each_day, rotated};
 use super::{give, read, write};
 use crate::sharing::field;
 use crate::thermostats::{self, Guard};

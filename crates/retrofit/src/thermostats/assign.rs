@@ -9,7 +9,6 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::{Guard, Mode, claim, controlled_zones, setpoints, spread};
-use crate::schedules::days::range;
 use crate::schedules::occupancy;
 use crate::scope::zones_named;
 use crate::sharing::{link, make, name_after};
@@ -145,7 +144,7 @@ fn temperatures(model: &Document, name: &str) -> Result<Option<ObjectId>, Reject
     }
     let schedule = Family::SCHEDULES.find(model, name)?;
     check_use(schedule, ScheduleKind::Temperature)?;
-    if let Ok((low @ 0.0.., high @ ..=1.0)) = Calendar::of(schedule).map(|it| range(&it)) {
+    if let Ok((low @ 0.0.., high @ ..=1.0)) = Calendar::of(schedule).map(|it| it.range()) {
         reject!(
             "{schedule} goes from {low} to {high}, and temperatures are needed here. Give another."
         );

@@ -1,12 +1,12 @@
 //! Keeps heating setpoints at or below cooling ones. The engine stops where they cross.
 
-use bem_building::contents::{Calendar, WEEKDAYS};
+use bem_building::contents::{Calendar, WEEKDAYS, clock};
 use bem_document::{Document, Object, ObjectId, Rejected, reject};
 use foldhash::{HashMap, HashSet};
 
 use super::{HOLDERS, Mode, Setpoint, setpoints};
 use crate::figure;
-use crate::schedules::days::{clock, pairs, side_by_side};
+use crate::schedules::days::{pairs, side_by_side};
 
 const SPECIAL_DAYS: [&str; 3] = ["holidays", "the summer design day", "the winter design day"];
 

@@ -10,7 +10,7 @@ pub mod setback;
 
 use std::hash::Hash;
 
-use bem_building::contents::Calendar;
+use bem_building::contents::{Calendar, members};
 use bem_building::patterns::{Patterns, bare_type};
 use bem_document::{Document, Object, ObjectId, Reference, Rejected};
 use bem_hvac::thermostats::has_setpoints;
@@ -18,9 +18,9 @@ use foldhash::HashSet;
 use serde_json::json;
 
 pub use self::guard::Guard;
-use crate::schedules::days::{mean, range};
+use crate::schedules::days::mean;
 use crate::schedules::{give, read};
-use crate::sharing::{field, grouped, make, members, name_after, own, part_by_key, point};
+use crate::sharing::{field, grouped, make, name_after, own, part_by_key, point};
 use crate::{Work, figure};
 
 const CONTROLS: Patterns = Patterns(
@@ -197,7 +197,7 @@ fn scheduled(model: &mut Document, setpoint: &Setpoint) -> Result<Option<ObjectI
 
 /// `15.6 to 21 C`
 fn spread(calendar: &Calendar) -> String {
-    match range(calendar) {
+    match calendar.range() {
         (low, high) if low == high => format!("{} C", figure(low)),
         (low, high) => format!("{} to {} C", figure(low), figure(high)),
     }

@@ -12,7 +12,7 @@ use serde::Deserialize;
 
 use super::{Mode, controlled_zones, reset};
 use crate::loads::plugs::machine_rooms;
-use crate::schedules::days::{combined, each_day, is_design_day, range, zipped};
+use crate::schedules::days::{combined, each_day, is_design_day, zipped};
 use crate::schedules::occupancy;
 use crate::{Category, Reach, Retrofit, Work};
 
@@ -101,7 +101,7 @@ impl Retrofit for AddThermostatSetback {
                     .or_else(|| occupancy::calendar(work.model, &people, &mut work.outcome));
                 own.map(|own| each_day(&own, |_, day| self.with_recovery(day)))
             });
-            match presence.as_ref().map(range) {
+            match presence.as_ref().map(Calendar::range) {
                 Some((0.0, 1.0)) => drop(by_zone.insert(zone, people)),
                 Some((1.0, _)) => work.outcome.skip(work.model.object(zone), "it is never empty"),
                 Some(_) => work.outcome.skip(work.model.object(zone), "no people say when it is used (give occupied_from_hour and occupied_until_hour)"),

@@ -3,28 +3,13 @@
 //! A rule works a cell out from the daily outputs. It is trusted only if, on each slice's own days,
 //! it gives what the engine wrote in that slice's table.
 
-use bem_results::{Cell, Heading, Table, UNAVAILABLE};
+use bem_results::{Cell, FUELS, Heading, Table, UNAVAILABLE};
 
 use super::Simulated;
 use super::tables::{ANNUAL, decimals, set};
 use crate::days::Days;
 use crate::{Obstacle, obstacle};
 
-pub(crate) const FUELS: [&str; 13] = [
-    "Electricity",
-    "Natural Gas",
-    "Gasoline",
-    "Diesel",
-    "Coal",
-    "Fuel Oil No 1",
-    "Fuel Oil No 2",
-    "Propane",
-    "Other Fuel 1",
-    "Other Fuel 2",
-    "District Cooling",
-    "District Heating Water",
-    "District Heating Steam",
-];
 /// Where a meter's word is not its row's title without spaces.
 const END_USES: [(&str, &str); 4] = [
     ("Interior Lighting", "InteriorLights"),

@@ -15,7 +15,7 @@ use std::path::PathBuf;
 
 use bem_results::{Figures, Sql};
 
-pub(crate) use self::figures::{FUELS, facility_meter};
+pub(crate) use self::figures::facility_meter;
 use crate::days::Days;
 use crate::{Judgement, Obstacle, Split, holidays, obstacle, seams};
 

@@ -4,7 +4,7 @@
 
 use std::collections::BTreeMap;
 
-use bem_document::{Rejected, reject};
+use bem_document::{Rejected, reject, rounded, significant};
 use bem_metering::clock::{self, DAY, HOUR};
 use bem_metering::comparison::{self, Choice};
 use bem_metering::fit::{self, Alignment, Fit, Limits, Pair};
@@ -12,8 +12,6 @@ use bem_metering::{Period, Reading, Result, Source, run, series};
 use bem_results::Sql;
 use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
-
-use crate::tidy;
 
 /// The readings travel with every run.
 const MAX_DAYS: i64 = 2 * 366;
@@ -139,7 +137,7 @@ impl Target {
                 false => itself
                     .hourly
                     .iter()
-                    .map(|it| (it.period.start, HOUR, tidy(it.measured, 7)))
+                    .map(|it| (it.period.start, HOUR, significant(it.measured, 7)))
                     .collect(),
             };
             let with_generation = generating.as_ref().map(|all| all[at].run_meter.clone());
@@ -201,8 +199,7 @@ impl Target {
                 let of = |(key, pairs, limits): (&str, &[Pair], Limits)| {
                     let part = pairs.iter().filter(|it| split.is_held_out(it) == is_held_out);
                     let fit = if is_held_out { Fit::of_held_out(part) } else { Fit::of(part) }?;
-                    let [nmbe_pct, cv_rmse_pct] =
-                        [fit.nmbe, fit.cv_rmse].map(|it| (it * 100.0).round() / 100.0 + 0.0);
+                    let [nmbe_pct, cv_rmse_pct] = [fit.nmbe, fit.cv_rmse].map(|it| rounded(it, 2));
                     let meets_limits = fit.meets(limits);
                     Some((
                         key.into(),
@@ -215,7 +212,12 @@ impl Target {
             };
             let period = |it: &Pair| {
                 let is_held_out = split.is_by_month && split.is_held_out(it);
-                (it.period.start, tidy(it.measured, 6), tidy(it.simulated, 6), is_held_out)
+                (
+                    it.period.start,
+                    significant(it.measured, 6),
+                    significant(it.simulated, 6),
+                    is_held_out,
+                )
             };
             let periods = both.monthly.iter().map(period).collect();
             fitted.channels.push(ChannelFit {
@@ -242,7 +244,7 @@ fn residuals(pairs: &[Pair], split: &Split, zone: &TimeZone, channels: usize) ->
         (total, count) = (total + pair.measured, count + 1.0);
     }
     let scaled = |(error, size): (f64, f64)| {
-        tidy(error / size / (total / count) * (size / count / channels as f64).sqrt(), 6)
+        significant(error / size / (total / count) * (size / count / channels as f64).sqrt(), 6)
     };
     (total > 0.0).then(|| pools.into_values().map(scaled).collect())
 }

@@ -3,7 +3,7 @@
 use bem_building::geometry::{Point, gross_area, outline};
 use bem_building::surfaces::{Kind, boundary, kind};
 use bem_building::{Space, add, handle};
-use bem_document::{Document, Object, ObjectId, Rejected};
+use bem_document::{Document, Object, ObjectId, Rejected, extremes, rounded};
 use serde_json::json;
 
 /// In m: how far a wall's foot may lie from a slab's edge, and still stand on it.
@@ -34,9 +34,7 @@ pub fn contacts(space: &Space) -> Vec<(ObjectId, Contact)> {
                 Contact::Slab { area, exposed: edges(&shape.0).into_iter().map(under).sum() }
             }
             Kind::Wall => {
-                let (foot, top) = shape
-                    .heights()
-                    .fold((f64::MAX, f64::MIN), |(low, high), z| (low.min(z), high.max(z)));
+                let [foot, top] = extremes(shape.heights())?;
                 Contact::Wall { depth: (top - foot).max(-foot) }
             }
             _ => return None,
@@ -71,7 +69,7 @@ pub fn build(
     [f_factor, c_factor]: [f64; 2],
 ) -> Result<(), Rejected> {
     // An empty sum is -0, and adding zero takes the sign off.
-    let short = |value: f64| (value * 1e4).round() / 1e4 + 0.0;
+    let short = |value: f64| rounded(value, 4);
     let (type_name, word, fields) = match *contact {
         Contact::Slab { area, exposed } => {
             let exposed = exposed.min(area / (f_factor * LEAST_RESISTANCE));

@@ -4,9 +4,9 @@ use bem_building::geometry::{gross_area, outline, vertices};
 use bem_building::shaping::{add_opening, glaze_all};
 use bem_building::surfaces::{Kind, kind, openings};
 use bem_building::{delete, spaces};
+use bem_document::units::{FOOT, SQUARE_FOOT};
 use bem_document::{Document, Object, ObjectId, Rejected};
 use bem_hvac::equipment::marks;
-use bem_standards::units::{FOOT, SQUARE_FOOT};
 use bem_standards::{ClimateZone, Template, ashrae_zone};
 use foldhash::HashMap;
 

@@ -16,11 +16,11 @@ mod shapes;
 mod stacking;
 
 use bem_building::set;
+use bem_document::units::{FOOT, SQUARE_FOOT};
 use bem_document::{Document, Rejected, reject};
 use bem_hvac::equipment::marks;
 use bem_hvac::topology::Builder;
 use bem_standards::Template;
-use bem_standards::units::{FOOT, SQUARE_FOOT};
 use serde_json::json;
 
 pub use self::glazing::set_skylights;

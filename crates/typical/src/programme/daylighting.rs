@@ -4,14 +4,14 @@ use std::f64::consts::PI;
 
 use bem_building::geometry::{Point, Polygon, vertices};
 use bem_building::surfaces::{Kind, opening_type, openings};
-use bem_document::{Document, Object, ObjectId, Rejected};
+use bem_document::units::SQUARE_FOOT;
+use bem_document::{Document, Object, ObjectId, Rejected, rounded};
 use bem_hvac::fields;
 use bem_hvac::topology::Builder;
-use bem_standards::units::SQUARE_FOOT;
 use foldhash::HashMap;
 
+use super::Lighting;
 use super::rooms::{Room, grouped};
-use super::{Lighting, rounded};
 use crate::{Assumptions, Context};
 
 const DESK_HEIGHT: f64 = 0.76;

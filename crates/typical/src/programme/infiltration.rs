@@ -1,14 +1,14 @@
 //! Air that comes in through the envelope, the loading docks and the entrance doors.
 
-use bem_document::Rejected;
+use bem_document::units::{CFM, SQUARE_FOOT};
+use bem_document::{Rejected, rounded};
 use bem_hvac::fields;
 use bem_hvac::topology::{Builder, Fields};
-use bem_standards::units::{CFM, SQUARE_FOOT};
 use bem_standards::{Occupancy, ashrae_zone};
 
 use super::rooms::{Group, Part, Room};
 use super::week::Purpose;
-use super::{Conditioning, Prototype, rounded};
+use super::{Conditioning, Prototype};
 use crate::{Assumptions, Context};
 
 const TYPE: &str = "SpaceInfiltration:DesignFlowRate";

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
+use bem_document::units::SQUARE_FOOT;
 use bem_document::{Rejected, reject};
-use bem_standards::units::SQUARE_FOOT;
 use bem_standards::{Code, Row, Standards, Table, Template};
 use serde::Deserialize;
 

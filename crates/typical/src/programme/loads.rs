@@ -1,14 +1,14 @@
 //! People, lights, equipment and outdoor air, which hang on the space types.
 
 use bem_building::contents::{ScheduleKind, constant_schedule};
-use bem_document::{ObjectId, Rejected};
+use bem_document::units::SQUARE_FOOT;
+use bem_document::{ObjectId, Rejected, rounded};
 use bem_hvac::fields;
 use bem_hvac::topology::{Builder, Fields};
-use bem_standards::units::SQUARE_FOOT;
 
 use super::rooms::Group;
 use super::week::{Purpose, Week};
-use super::{Lighting, Prototype, outdoor_air, rounded};
+use super::{Lighting, Prototype, outdoor_air};
 use crate::{Assumptions, Context};
 
 /// From 2016, what may stay on when nobody is in (9.4.1.1).

@@ -102,9 +102,3 @@ pub fn add_loads(
     assumed.note("Schedules", hours, prototype.source);
     Ok(())
 }
-
-/// So that a model holds 6.889 and not 6.888902666694222.
-pub(crate) fn rounded(value: f64, decimals: i32) -> f64 {
-    let scale = 10_f64.powi(decimals);
-    (value * scale).round() / scale
-}

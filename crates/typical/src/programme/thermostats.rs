@@ -4,12 +4,12 @@ use std::array::from_fn;
 use std::collections::BTreeMap;
 
 use bem_building::contents::set_thermostats;
-use bem_document::{Document, ObjectId, Rejected};
+use bem_document::{Document, ObjectId, Rejected, rounded};
 use bem_hvac::thermostats::has_setpoints;
 
 use super::rooms::{Room, grouped, rooms};
 use super::week::{Hours, Purpose, Week};
-use super::{Conditioning, Prototype, rounded};
+use super::{Conditioning, Prototype};
 use crate::usage::Usage;
 use crate::{Assumptions, Context};
 

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
+use bem_document::units::{CFM, SQUARE_FOOT};
 use bem_document::{Rejected, reject};
-use bem_standards::units::{CFM, SQUARE_FOOT};
 use bem_standards::{Code, Row, Template};
 
 use super::Share;

@@ -3,10 +3,10 @@
 use std::array::from_fn;
 
 use bem_building::contents::{Day, Profile, ScheduleKind, When, add_rule, add_schedule, set_day};
-use bem_document::{Document, ObjectId, Rejected};
+use bem_document::{Document, ObjectId, Rejected, rounded};
 use serde::Deserialize;
 
-use super::{Prototype, rounded};
+use super::Prototype;
 use crate::BuildingType;
 use crate::usage::Usage;
 

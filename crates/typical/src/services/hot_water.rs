@@ -1,7 +1,7 @@
 //! Service hot water: a loop from one heater to each space's fixtures, and heaters of their own for
 //! dishwashers and laundries.
 
-use bem_document::{Document, ObjectId, Rejected};
+use bem_document::{Document, ObjectId, Rejected, rounded};
 use bem_hvac::equipment::{Heating, constant_pump, hold};
 use bem_hvac::fields;
 use bem_hvac::topology::{Builder, Stream, Unit};
@@ -9,9 +9,9 @@ use foldhash::HashMap;
 
 use super::is_there;
 use super::water_heater::{COLDEST_MAINS_C, Duty, temperature};
+use crate::programme::Conditioning;
 use crate::programme::rooms::{Part, by_building_type, rooms};
 use crate::programme::week::{Purpose, Week, title};
-use crate::programme::{Conditioning, rounded};
 use crate::{Assumptions, Context};
 
 const SUPPLY_C: f64 = 60.0;

@@ -4,16 +4,16 @@ use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use bem_building::contents::{Profile, ScheduleKind, add_schedule};
-use bem_document::{ObjectId, Rejected};
+use bem_document::{ObjectId, Rejected, rounded};
 use bem_hvac::fields;
 use bem_hvac::topology::{Builder, Unit};
 use serde::Deserialize;
 
 use super::is_there;
+use crate::programme::Prototype;
 use crate::programme::prototype::parsed;
 use crate::programme::rooms::{Room, by_space_type, floor_area};
 use crate::programme::week::{Purpose, title};
-use crate::programme::{Prototype, rounded};
 use crate::{Assumptions, Context};
 
 /// An entry of `data/refrigeration.toml`.

@@ -1,15 +1,12 @@
 //! Storage water heaters, sized for their peak hour and as efficient as the code requires.
 
-use bem_document::{ObjectId, Rejected, reject};
+use bem_document::units::{BTU_PER_HOUR, DEGREE_F, GALLON};
+use bem_document::{ObjectId, Rejected, reject, rounded};
 use bem_hvac::equipment::Heating;
 use bem_hvac::fields;
 use bem_hvac::topology::{Builder, Unit};
-use bem_standards::units::{BTU_PER_HOUR, DEGREE_F, GPM};
 use bem_standards::{Code, Row};
 
-use crate::programme::rounded;
-
-const GALLON_M3: f64 = GPM * 60.0;
 const JOULES_PER_M3_K: f64 = 4.18e6;
 /// Mains water in a cold winter.
 pub(super) const COLDEST_MAINS_C: f64 = 4.0;
@@ -48,13 +45,13 @@ impl Duty {
             false => (15_350.0, 41_000.0, 1.0),
         };
         let input_btuh = needed_w / self.count / efficiency / BTU_PER_HOUR;
-        let gallons = (self.peak_m3_s * 3600.0 / self.count / GALLON_M3).max(40.0);
+        let gallons = (self.peak_m3_s * 3600.0 / self.count / GALLON).max(40.0);
         let is_small = input_btuh <= household_btuh && gallons <= 55.0;
         let input_btuh =
             input_btuh.max(if is_small { household_btuh } else { least_commercial_btuh });
         let (efficiency, loss_btuh_f) = rating(code, is_burnt, input_btuh, gallons)?;
         Ok(Heater {
-            volume_m3: gallons * GALLON_M3 * self.count,
+            volume_m3: gallons * GALLON * self.count,
             output_w: input_btuh * BTU_PER_HOUR * efficiency * self.count,
             efficiency,
             standby_w_k: loss_btuh_f * BTU_PER_HOUR / DEGREE_F * self.count,

@@ -1,8 +1,8 @@
 //! Which system each zone gets.
 
+use bem_document::units::SQUARE_FOOT;
 use bem_hvac::equipment::{Cooling, Heating};
 use bem_hvac::prescriptive::{Chillers, Coils, Heat, Reheat};
-use bem_standards::units::SQUARE_FOOT;
 
 use super::catalog::{Choice, System, chilled, dx};
 use crate::BuildingType::{self, *};

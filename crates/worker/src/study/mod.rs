@@ -11,7 +11,7 @@ pub(crate) mod variant;
 use std::collections::BTreeMap;
 
 use anyhow::Context;
-use bem_document::clipped;
+use bem_document::{clipped, rounded};
 use bem_jobs::codec::{self, Wire};
 use bem_jobs::spec::{self, File, Inputs, Job, Outcome, Study};
 use bem_jobs::{JobId, Pace, State, Wake};
@@ -87,7 +87,7 @@ fn child(job: &Study, plan: &Plan, variant: &Variant) -> Result<spec::Variant, H
 
 /// Takes over the blobs that the row names, since the child is about to be forgotten.
 async fn row(step: &Step<'_>, plan: &Plan, variant: Variant, child: Ended) -> Result<Row, Halt> {
-    let mut row = Row { variant, seconds: (child.seconds * 1e3).round() / 1e3, ..Row::default() };
+    let mut row = Row { variant, seconds: rounded(child.seconds, 3), ..Row::default() };
     let file = |name| child.outcome.as_ref().and_then(|it| it.file(name)).map(|it| it.blob);
     match file(spec::Variant::MEASURED).filter(|_| child.state == State::Succeeded) {
         Some(blob) => match step.task.worker.stores.blobs.read(blob, MAX_MEASURED_BYTES).await {

@@ -1,11 +1,13 @@
 //! People, lights, equipment and infiltration.
 
+mod people;
 mod stand_ins;
 mod totals;
 
 use bem_document::{Document, Field, Object, ObjectId, Rejected, reject};
 use serde_json::{Value as Json, json};
 
+pub use self::people::people_schedules;
 pub use self::stand_ins::loads_not_reached;
 pub(crate) use self::stand_ins::needless_stand_ins;
 pub(super) use self::stand_ins::withdraw_stand_ins;
@@ -89,10 +91,21 @@ pub fn definition(load: Object<'_>) -> Object<'_> {
     is_it.then(|| load.target_at(2)).flatten().unwrap_or(load)
 }
 
+/// The lists of rooms that an IDF's load or control may stand in.
+pub const ROOM_LISTS: Patterns = Patterns("ZoneList SpaceList");
+
 /// An OSM's space or space type; an IDF's zone, space or list of those.
 pub fn place_of(load: Object<'_>) -> Option<Object<'_>> {
     let is_it = |field: &Field| Patterns("space_or_* zone_*").matches(&field.key);
     load.target_at(load.object_type()?.fields.iter().position(is_it)?)
+}
+
+/// The zones or spaces of an IDF's list, or else the place itself.
+pub fn members(place: Object<'_>) -> Vec<Object<'_>> {
+    match ROOM_LISTS.has(place) {
+        true => place.targets().into_iter().map(|(_, member)| member).collect(),
+        false => vec![place],
+    }
 }
 
 /// `place` is a space or a space type.

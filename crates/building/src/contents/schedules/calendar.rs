@@ -163,6 +163,13 @@ impl Calendar {
         &self.0[self.0.partition_point(|(last, _)| *last < date).min(self.0.len() - 1)].1
     }
 
+    /// The least and the greatest value on the days of the week.
+    pub fn range(&self) -> (f64, f64) {
+        let days = self.0.iter().flat_map(|(_, week)| &week[..WEEKDAYS.len()]).flatten();
+        let values = days.flat_map(|day| &day.steps).map(|(_, value)| *value);
+        values.fold((f64::MAX, f64::MIN), |(low, high), it| (low.min(it), high.max(it)))
+    }
+
     /// The first and the last date of each period, in a leap year.
     pub fn ranges(&self) -> impl Iterator<Item = (Date, Date)> {
         let morrow = |(month, day): Date| match day < days_in(month) {

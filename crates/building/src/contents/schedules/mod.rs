@@ -11,7 +11,7 @@ use bem_document::{Document, Object, ObjectId, Rejected, clipped, did_you_mean, 
 use serde_json::{Value as Json, json};
 
 pub use self::calendar::{Between, Calendar, Course, Week};
-pub use self::profile::Profile;
+pub use self::profile::{Profile, clock};
 pub(crate) use self::sizing::has_stale_design_days;
 pub use self::sizing::{Derivation, derive_design_days, refresh_design_days};
 pub use self::timetable::{Hours, Timetable};

@@ -125,7 +125,8 @@ impl Profile {
     }
 }
 
-fn clock(minute: u32) -> String {
+/// A minute of the day, as `07:30`.
+pub fn clock(minute: u32) -> String {
     format!("{:02}:{:02}", minute / 60, minute % 60)
 }
 

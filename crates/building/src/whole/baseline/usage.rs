@@ -1,5 +1,6 @@
 //! What goes on in the baseline: an office's people, loads and hours.
 
+use bem_document::units::{CFM, SQUARE_FOOT};
 use bem_document::{Document, ObjectId, Rejected};
 use serde_json::json;
 
@@ -9,9 +10,7 @@ use crate::contents::{
 };
 use crate::{add, handle, set};
 
-const FOOT: f64 = 0.3048;
-const PER_FT2: f64 = 1.0 / (FOOT * FOOT);
-const CFM: f64 = FOOT * FOOT * FOOT / 60.0;
+const PER_FT2: f64 = 1.0 / SQUARE_FOOT;
 
 /// Each share holds until its hour.
 const WEEKDAY: [(f64, f64); 10] = [

@@ -1,6 +1,7 @@
 //! What a search has found so far, as replies give it.
 
-use bem_study::{Calibration, ChannelFit, Estimate, Method, Optimisation, Row, Table, tidy};
+use bem_document::significant;
+use bem_study::{Calibration, ChannelFit, Estimate, Method, Optimisation, Row, Table};
 use serde_json::{Value, json};
 
 use super::reply;
@@ -83,8 +84,7 @@ async fn calibrated(call: &Call, study: &Study, table: &Table, search: &Calibrat
     let each = table.plan.parameters.iter().zip(&row.variant.values).zip(estimates);
     for ((parameter, value), Estimate { standard_error, is_determined, is_at_a_bound }) in each {
         let name = &parameter.name;
-        parameters[name] =
-            json!({ "value": value, "standard_error": standard_error.map(|it| tidy(it, 2)) });
+        parameters[name] = json!({ "value": value, "standard_error": standard_error.map(|it| significant(it, 2)) });
         if !is_determined {
             warnings
                 .push(format!("The readings hardly determine {name}. Fix it from other evidence."));

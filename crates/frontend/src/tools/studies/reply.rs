@@ -1,5 +1,6 @@
 //! A study as replies give it.
 
+use bem_document::significant;
 use bem_study::export::BREAKS_A_CONSTRAINT;
 use bem_study::{Goals, Metric, Row, Search, Table};
 use serde_json::{Map, Value, json};
@@ -175,7 +176,7 @@ pub fn shown(table: &Table, row: &Row, metric: &Metric, columns: &[&Metric]) -> 
     for (parameter, value) in table.plan.parameters.iter().zip(&row.variant.values) {
         add(&parameter.name, short(value));
     }
-    let figure = |metric: &Metric| row.get(metric).map(|it| bem_study::tidy(it, 6)).into();
+    let figure = |metric: &Metric| row.get(metric).map(|it| significant(it, 6)).into();
     let savings = table.savings(row, metric);
     add(metric.name, figure(metric));
     add("savings", savings.map(|it| it.amount).into());

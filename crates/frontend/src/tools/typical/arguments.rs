@@ -1,8 +1,8 @@
 //! The arguments that the tools share. The peer gives lengths in feet, and 0 for what is usual.
 
 use bem_document::same_letters;
+use bem_document::units::{FOOT, SQUARE_FOOT};
 use bem_hvac::equipment::{Cooling, Heating};
-use bem_standards::units::{FOOT, SQUARE_FOOT};
 use bem_standards::{ClimateZone, Standards, Template, ashrae_zone};
 use bem_typical::massing::Bar;
 use bem_typical::systems::Choice;

@@ -3,8 +3,8 @@
 mod arguments;
 mod draft;
 
+use bem_document::units::SQUARE_FOOT;
 use bem_engines::SDK_VERSION;
-use bem_standards::units::SQUARE_FOOT;
 use bem_standards::{ClimateZone, Template};
 use bem_typical::massing::set_skylights;
 use bem_typical::usage;
