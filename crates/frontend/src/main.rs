@@ -28,6 +28,7 @@ mod skills;
 mod staging;
 mod studies;
 mod tending;
+mod tool_set;
 mod tools;
 mod transfer;
 mod user;

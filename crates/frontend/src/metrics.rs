@@ -10,7 +10,6 @@ use prometheus::{
 };
 
 use crate::app::App;
-use crate::tools::TOOLS;
 
 pub static METRICS: LazyLock<Metrics> = LazyLock::new(Metrics::new);
 
@@ -102,10 +101,10 @@ impl Metrics {
     }
 }
 
-/// Starts to serve them, if an address is set.
-pub async fn serve(app: &Arc<App>) -> anyhow::Result<()> {
+/// Starts to serve them, if an address is set. The series of each tool begins at zero.
+pub async fn serve(app: &Arc<App>, tools: impl Iterator<Item = &str>) -> anyhow::Result<()> {
     let Some(address) = app.settings.worker.monitoring.metrics_addr else { return Ok(()) };
-    for (tool, ok) in TOOLS.iter().flat_map(|tool| [(tool.name, "true"), (tool.name, "false")]) {
+    for (tool, ok) in tools.flat_map(|tool| [(tool, "true"), (tool, "false")]) {
         METRICS.tool_seconds.with_label_values(&[tool, ok]);
     }
     monitoring::watch_disk(&METRICS.registry, "runs", app.run_root().into());

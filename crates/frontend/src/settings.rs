@@ -64,7 +64,7 @@ pub struct Settings {
     pub skills_dir: PathBuf,
     /// The tools to list, for a host that takes only so many. The others can still be found and called [default: all]
     #[arg(long, env = "OSMCP_TOOLS", ignore_case = true, value_name = "SET", global = true)]
-    pub tools: Option<crate::tools::ToolSet>,
+    pub tools: Option<crate::tool_set::ToolSet>,
     /// A name under which the current model is resumed at the next start [default: none; command-line for `call`]
     #[arg(long, env = "OSMCP_WORKSPACE", value_name = "NAME", global = true)]
     pub workspace: Option<String>,

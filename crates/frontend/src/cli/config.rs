@@ -9,7 +9,7 @@ use url::Url;
 
 use super::terminal::print;
 use crate::settings::Settings;
-use crate::tools::ToolSet;
+use crate::tool_set::ToolSet;
 
 const SERVER: &str = "bem";
 /// The one that `bem-mcp run --server` reads too.

@@ -90,7 +90,7 @@ impl CommandLine {
         audit::start(&app.settings.records, self.command.is_none())?;
         let succeeded = match self.command {
             None => {
-                metrics::serve(&app).await?;
+                metrics::serve(&app, tools::TOOLS.iter().map(|tool| tool.name)).await?;
                 tending::start(&app)?;
                 match app.settings.http.transport {
                     Transport::Stdio => mcp::serve_stdio(app).await?,

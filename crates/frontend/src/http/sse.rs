@@ -20,7 +20,7 @@ use super::guard::Share;
 use super::{Refusal, Shared, Site};
 use crate::call::Caller;
 use crate::mcp::Server;
-use crate::tools::ToolSet;
+use crate::tool_set::ToolSet;
 use crate::user::Name;
 use crate::workspace::Workspace;
 

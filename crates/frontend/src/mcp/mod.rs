@@ -16,9 +16,9 @@ use rmcp::model::{
     CreateTaskResult, GetPromptRequestParams, GetPromptResponse, GetSkillRequestParams,
     GetSkillResult, GetTaskParams, GetTaskResult, Implementation, ListPromptsResult,
     ListResourceTemplatesResult, ListResourcesResult, ListSkillsResult, ListToolsResult,
-    MetaObject, PaginatedRequestParams, ProgressNotificationParam, ReadResourceRequestParams,
-    ReadResourceResponse, ReadResourceResult, ServerCapabilities, ServerConfig, Tool,
-    ToolAnnotations, UpdateTaskParams,
+    MetaObject, PaginatedRequestParams, ProgressNotificationParam, ProtocolVersion,
+    ReadResourceRequestParams, ReadResourceResponse, ReadResourceResult, ServerCapabilities,
+    ServerConfig, Tool, ToolAnnotations, UpdateTaskParams,
 };
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
@@ -29,7 +29,8 @@ use tokio_util::io::InspectReader;
 
 use crate::app::App;
 use crate::call::{Call, Caller, Progress};
-use crate::tools::{self, Declared, Effect, RunSimulation, TOOLS, Tool as _, ToolSet};
+use crate::tool_set::ToolSet;
+use crate::tools::{self, Declared, Effect, RunSimulation, TOOLS, Tool as _};
 use crate::workspace::Workspace;
 
 const INSTRUCTIONS: &str = "Building energy modelling with EnergyPlus and OpenStudio. \
@@ -44,6 +45,7 @@ const INSTRUCTIONS: &str = "Building energy modelling with EnergyPlus and OpenSt
 
 /// Hosts give up on a call that stays silent, so progress is repeated this often.
 const KEEP_ALIVE: Duration = Duration::from_secs(5);
+const APPS_EXTENSION: &str = "io.modelcontextprotocol/ui";
 
 /// Serves one host until it closes stdin. Nothing else may write to stdout.
 pub async fn serve_stdio(app: Arc<App>) -> anyhow::Result<()> {
@@ -96,24 +98,25 @@ impl Server {
 
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
-        ServerConfig::new(
-            ServerCapabilities::builder()
-                .enable_tools()
-                .enable_resources()
-                .enable_prompts()
-                .enable_skills()
-                .enable_tasks()
-                .build(),
-        )
-        .with_server_info(Implementation::new("bem-mcp", env!("CARGO_PKG_VERSION")))
-        .with_instructions(INSTRUCTIONS)
+        let mut capabilities = ServerCapabilities::builder()
+            .enable_tools()
+            .enable_resources()
+            .enable_prompts()
+            .enable_skills()
+            .enable_tasks()
+            .build();
+        capabilities.extensions.get_or_insert_default().entry(APPS_EXTENSION.into()).or_default();
+        ServerConfig::new(capabilities)
+            .with_server_info(Implementation::new("bem-mcp", env!("CARGO_PKG_VERSION")))
+            .with_instructions(INSTRUCTIONS)
     }
 
     async fn list_tools(
         &self,
-        _: Option<PaginatedRequestParams>,
+        page: Option<PaginatedRequestParams>,
         context: Context,
     ) -> Result<ListToolsResult, ErrorData> {
+        only_page(page)?;
         let asked = context.extensions.get::<Parts>().map(|request| ToolSet::in_url(&request.uri));
         let asked = asked.transpose().map_err(|cause| ErrorData::invalid_params(cause, None))?;
         let set =
@@ -131,20 +134,23 @@ impl ServerHandler for Server {
         let (call, updates) = Call::new(self.app.clone(), caller.clone());
         let picture = call.picture.clone();
         let abandon = call.abandoned.clone().drop_guard();
-        let heed_cancellation = async {
+        // Nothing more may be sent for a request that is cancelled, though work that has begun goes on.
+        let attend = async {
+            context.ct.run_until_cancelled(notify(&context, updates)).await;
             context.ct.cancelled().await;
             drop(abandon);
             std::future::pending().await
         };
         let reply = tokio::select! {
             reply = tools::call(&request.name, request.arguments.unwrap_or_default(), call) => reply,
-            never = heed_cancellation => never,
-            never = notify(&context, updates) => never,
+            never = attend => never,
         };
-        let takes_tasks =
-            context.client_capabilities().is_some_and(|declared| declared.supports_tasks());
+        if !TOOLS.iter().any(|tool| tool.name == request.name) {
+            let message = reply["error"].as_str().unwrap_or_default().to_owned();
+            return Err(ErrorData::invalid_params(message, None));
+        }
         let is_going = request.name == RunSimulation::NAME && reply["run"]["ended_at"].is_null();
-        Ok(match reply["run_id"].as_str().filter(|_| takes_tasks && is_going) {
+        Ok(match reply["run_id"].as_str().filter(|_| is_going && takes_tasks(&context)) {
             Some(id) => {
                 CallToolResponse::Task(CreateTaskResult::new(tasks::get(&caller, id).await?.task))
             }
@@ -184,9 +190,10 @@ impl ServerHandler for Server {
 
     async fn list_prompts(
         &self,
-        _: Option<PaginatedRequestParams>,
+        page: Option<PaginatedRequestParams>,
         _: Context,
     ) -> Result<ListPromptsResult, ErrorData> {
+        only_page(page)?;
         Ok(ListPromptsResult::with_all_items(prompts::list()))
     }
 
@@ -200,9 +207,10 @@ impl ServerHandler for Server {
 
     async fn list_skills(
         &self,
-        _: Option<PaginatedRequestParams>,
+        page: Option<PaginatedRequestParams>,
         context: Context,
     ) -> Result<ListSkillsResult, ErrorData> {
+        only_page(page)?;
         skills::list(&Call::new(self.app.clone(), self.caller(&context)?).0).await
     }
 
@@ -216,17 +224,19 @@ impl ServerHandler for Server {
 
     async fn list_resources(
         &self,
-        _: Option<PaginatedRequestParams>,
+        page: Option<PaginatedRequestParams>,
         _: Context,
     ) -> Result<ListResourcesResult, ErrorData> {
+        only_page(page)?;
         Ok(ListResourcesResult::with_all_items(resources::fixed()))
     }
 
     async fn list_resource_templates(
         &self,
-        _: Option<PaginatedRequestParams>,
+        page: Option<PaginatedRequestParams>,
         _: Context,
     ) -> Result<ListResourceTemplatesResult, ErrorData> {
+        only_page(page)?;
         Ok(ListResourceTemplatesResult::with_all_items(resources::templates()))
     }
 
@@ -238,6 +248,21 @@ impl ServerHandler for Server {
         let (call, _) = Call::new(self.app.clone(), self.caller(&context)?);
         Ok(ReadResourceResult::new(vec![resources::read(&request.uri, &call).await?]).into())
     }
+}
+
+/// Every list is given whole, so no cursor can be one of ours.
+fn only_page(page: Option<PaginatedRequestParams>) -> Result<(), ErrorData> {
+    match page.and_then(|page| page.cursor).filter(|cursor| !cursor.is_empty()) {
+        Some(_) => Err(ErrorData::invalid_params("The list has one page. Give no cursor.", None)),
+        None => Ok(()),
+    }
+}
+
+/// Earlier revisions have no such extension, and their results cannot say that they are a task.
+fn takes_tasks(context: &Context) -> bool {
+    let first = ProtocolVersion::V_2026_07_28;
+    context.protocol_version().is_some_and(|version| version.as_str() >= first.as_str())
+        && context.client_capabilities().is_some_and(|declared| declared.supports_tasks())
 }
 
 fn tool_result(reply: Value) -> CallToolResult {
@@ -264,19 +289,19 @@ fn listed(tool: &Declared) -> Tool {
     listed.with_annotations(annotations)
 }
 
-/// Passes a call's progress on, if the host asked for it. Never returns.
-async fn notify<T>(context: &Context, mut updates: watch::Receiver<Progress>) -> T {
+/// Passes a call's progress on, if the host asked for it.
+async fn notify(context: &Context, mut updates: watch::Receiver<Progress>) {
     if let Some(token) = context.meta.get_progress_token() {
         let mut sent = 0.0;
         while !matches!(timeout(KEEP_ALIVE, updates.changed()).await, Ok(Err(_))) {
             let Progress { percent, message } = updates.borrow_and_update().clone();
-            // The protocol wants each value above the last, also while a run waits or starts again.
-            sent = percent.max(sent + (100.0 - sent) * 1e-4);
+            // The protocol wants each value above the last, also while a run waits or starts again,
+            // so there must always be room for one more.
+            sent = percent.min(99.9).max(sent + (100.0 - sent) * 1e-4);
             let progress = ProgressNotificationParam::new(token.clone(), sent)
                 .with_total(100.0)
                 .with_message(message);
             _ = context.peer.notify_progress(progress).await;
         }
     }
-    std::future::pending().await
 }

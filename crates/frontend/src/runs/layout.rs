@@ -1,7 +1,7 @@
 //! A run's folder, `<run root>/<run_id>/`. Clients build these paths themselves.
 
 use std::fs::{self, File, Permissions, TryLockError};
-use std::io;
+use std::io::{self, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Component, Path};
 use std::time::Duration;
@@ -61,6 +61,13 @@ pub fn new_file_in(folder: &Path) -> io::Result<tempfile::NamedTempFile> {
         .prefix(SCRATCH)
         .permissions(Permissions::from_mode(0o666))
         .tempfile_in(folder)
+}
+
+/// A reader sees the old file or the new one, whole.
+pub fn write_whole(path: &Path, contents: impl AsRef<[u8]>) -> io::Result<()> {
+    let mut file = new_file_in(path.parent().unwrap_or(path))?;
+    file.write_all(contents.as_ref())?;
+    Ok(file.persist(path).map(drop)?)
 }
 
 pub fn open_sql(folder: &Path) -> Result<Sql, SqlError> {

@@ -9,12 +9,14 @@ mod delivery;
 mod ended;
 mod idempotency;
 pub mod layout;
+mod listing;
 mod logs;
 mod record;
 mod retention;
 mod review;
 pub mod sizing;
 mod submit;
+mod waiting;
 mod workflow;
 
 use std::path::{Path, PathBuf};
@@ -24,17 +26,19 @@ use std::{fs, io};
 
 use bem_jobs::{Cancel, JobId, State};
 use serde_json::{Value, json};
-use tokio::time::Instant;
 
 pub use self::adopt::Adopted;
 pub use self::archive::error_log;
 pub use self::delivery::Delivery;
 pub use self::ended::Ended;
+pub use self::listing::Filter;
+use self::listing::Labels;
 pub use self::logs::{Stream, Window};
 pub use self::record::{Course, Headline, OpenModel, Run, Status};
 pub use self::retention::Removal;
 pub use self::review::{Review, review};
 pub use self::submit::{Method, Options};
+pub use self::waiting::{LOOK_INTERVAL, Underway, follow};
 use crate::audit;
 use crate::call::Call;
 use crate::failure::{Code, Failure, Result};
@@ -42,18 +46,16 @@ use crate::fleet::Fleet;
 use crate::user::Name;
 use crate::words::{clipped, merged};
 
-/// How often a waiter looks at what sends no signal: its position, and whether a worker lives.
-pub const LOOK_INTERVAL: Duration = Duration::from_secs(1);
-
 pub struct Runs {
     user: Name,
     root: PathBuf,
     fleet: Arc<Fleet>,
+    labels: Labels,
 }
 
 impl Runs {
     pub fn new(user: Name, root: PathBuf, fleet: Arc<Fleet>) -> Self {
-        Self { user, root, fleet }
+        Self { user, root, fleet, labels: Labels::default() }
     }
 
     pub fn root(&self) -> &Path {
@@ -144,33 +146,15 @@ impl Runs {
 
     /// Returns as soon as the run ends, the time is up or the caller leaves.
     pub async fn follow(&self, id: JobId, patience: Duration, call: &Call) -> Result<Run> {
-        let deadline = Instant::now() + patience;
-        loop {
-            let looked = self.look(id).await;
-            let left = deadline.saturating_duration_since(Instant::now());
-            let is_patient = !left.is_zero() && !call.abandoned.is_cancelled();
-            let (run, revision) = match looked {
-                // The run goes on while the queue restarts, so the wait does too.
-                Err(failure) if failure.is_transient && is_patient => {
-                    call.abandoned
-                        .run_until_cancelled(tokio::time::sleep(left.min(LOOK_INTERVAL)))
-                        .await;
-                    continue;
-                }
-                looked => looked?,
-            };
-            let Some(revision) = revision.filter(|_| is_patient && !run.course.status.has_ended())
-            else {
-                return Ok(run);
-            };
-            call.report(run.course.percent.unwrap_or(0.0), run.course.describe());
-            let change =
-                self.fleet.stores().await?.queue.wait(id, revision, left.min(LOOK_INTERVAL));
-            match call.abandoned.run_until_cancelled(change).await {
-                Some(Err(error)) if !error.is_transient() => return Err(error.into()),
-                _ => {}
-            }
-        }
+        let look = || async move {
+            let (run, revision) = self.look(id).await?;
+            let underway = revision.filter(|_| !run.course.status.has_ended()).map(|revision| {
+                let (percent, words) = (run.course.percent.unwrap_or(0.0), run.course.describe());
+                Underway { revision, percent, words }
+            });
+            Ok((run, underway))
+        };
+        follow(&self.fleet, id, patience, call, look).await
     }
 
     /// Whether this call is what cancelled it. A running job's worker has yet to end its processes.

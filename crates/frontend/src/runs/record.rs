@@ -1,6 +1,5 @@
 //! A run as `get_run_status` gives it, and as `run_record.json` stores it.
 
-use std::io::Write;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
@@ -220,11 +219,8 @@ impl Run {
         Ok(run)
     }
 
-    /// A reader sees the old record or the new one, whole.
     pub fn save(&self, folder: &Path) -> Result<()> {
-        let mut file = layout::new_file_in(folder)?;
-        file.write_all(&serde_json::to_vec_pretty(self)?)?;
-        file.persist(folder.join(layout::RECORD))?;
+        layout::write_whole(&folder.join(layout::RECORD), serde_json::to_vec_pretty(self)?)?;
         Ok(())
     }
 }

@@ -25,7 +25,6 @@ use std::time::Duration;
 use bem_jobs::{Cancel, JobId};
 use serde_json::{Value, json};
 use tokio::sync::Mutex;
-use tokio::time::Instant;
 
 pub use self::models::{usual_model, write_model};
 pub use self::record::{Course, RECORD, Study};
@@ -34,9 +33,9 @@ use crate::audit;
 use crate::call::Call;
 use crate::failure::{Code, Failure, Result, refuse};
 use crate::fleet::Fleet;
-use crate::runs::{LOOK_INTERVAL, Removal, Runs, layout};
+use crate::runs::{Removal, Runs, Underway, follow, layout};
 use crate::user::Name;
-use crate::words::{clipped, merged};
+use crate::words::{clipped, merged, rounded};
 
 pub struct Studies {
     user: Name,
@@ -96,29 +95,16 @@ impl Studies {
 
     /// Returns as soon as the study ends, the time is up or the caller leaves.
     pub async fn follow(&self, id: JobId, patience: Duration, call: &Call) -> Result<Study> {
-        let deadline = Instant::now() + patience;
-        loop {
-            let looked = self.get(id).await;
-            let left = deadline.saturating_duration_since(Instant::now()).min(LOOK_INTERVAL);
-            let is_patient = !left.is_zero() && !call.abandoned.is_cancelled();
-            let study = match looked {
-                // The study goes on while the queue restarts, so the wait does too.
-                Err(failure) if failure.is_transient && is_patient => {
-                    call.abandoned.run_until_cancelled(tokio::time::sleep(left)).await;
-                    continue;
-                }
-                looked => looked?,
-            };
-            let Some(revision) = study.course.revision.filter(|_| is_patient) else {
-                return Ok(study);
-            };
-            call.report(study.percent(), study.describe());
-            let change = self.fleet.stores().await?.queue.wait(id, revision, left);
-            match call.abandoned.run_until_cancelled(change).await {
-                Some(Err(error)) if !error.is_transient() => return Err(error.into()),
-                _ => {}
-            }
-        }
+        let look = || async move {
+            let study = self.get(id).await?;
+            let underway = study.course.revision.map(|revision| Underway {
+                revision,
+                percent: study.percent(),
+                words: study.describe(),
+            });
+            Ok((study, underway))
+        };
+        follow(&self.fleet, id, patience, call, look).await
     }
 
     /// Whether this call is what cancelled it. Its rows so far stay.
@@ -153,7 +139,7 @@ impl Studies {
         for run in runs.into_iter().filter(|&run| is_pinned(id) || !is_pinned(run)) {
             freed += self.runs.remove(run, Removal::Named).await?;
         }
-        Ok(crate::words::rounded(freed + self.runs.remove(id, Removal::Named).await?, 2))
+        Ok(rounded(freed + self.runs.remove(id, Removal::Named).await?, 2))
     }
 }
 

@@ -143,9 +143,7 @@ fn lay_out(
         let path = roots.confine_for_writing(&target.join(name))?;
         let folder = path.path().parent().unwrap_or(target);
         fs::create_dir_all(folder)?;
-        let file = layout::new_file_in(folder)?;
-        fs::write(file.path(), bytes)?;
-        file.persist(path.path())?;
+        layout::write_whole(path.path(), bytes)?;
     }
     Ok((target.join(name), has_weather.then(|| target.join(epw))))
 }

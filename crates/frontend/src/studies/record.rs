@@ -1,6 +1,5 @@
 //! A study's folder, `<run root>/<study_id>/`: its record, and what it was set up with.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -170,10 +169,7 @@ fn load<T: DeserializeOwned>(path: &Path) -> Result<T> {
         .with_context(|| format!("{} cannot be read; delete_run deletes the study", path.display()))
 }
 
-/// A reader sees the old file or the new one, whole.
 fn save(folder: &Path, name: &str, contents: &impl Serialize) -> Result<()> {
-    let mut file = layout::new_file_in(folder)?;
-    file.write_all(&serde_json::to_vec_pretty(contents)?)?;
-    file.persist(folder.join(name))?;
+    layout::write_whole(&folder.join(name), serde_json::to_vec_pretty(contents)?)?;
     Ok(())
 }

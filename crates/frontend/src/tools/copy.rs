@@ -1,3 +1,5 @@
+//! Copying files to where the user can pick them up.
+
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 

@@ -1,3 +1,5 @@
+//! Why a run went wrong, and whether its figures are credible.
+
 use bem_diagnosis::{BuildingType, Check, Diagnosis, Finding, Status, ToolCall};
 use bem_standards::{ClimateZone, Template};
 use schemars::JsonSchema;

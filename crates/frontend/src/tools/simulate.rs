@@ -1,3 +1,5 @@
+//! Starting a simulation.
+
 use std::path::{Path, PathBuf};
 
 use bem_document::Format;

@@ -1,7 +1,6 @@
 //! Which model or run a caller means when they name none.
 
 use std::fs::{self, File};
-use std::io::Write;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -9,7 +8,7 @@ use bem_jobs::{BlobId, JobId};
 
 use super::Shelf;
 use crate::failure::{Failure, Result, refuse};
-use crate::runs::layout::new_file_in;
+use crate::runs::layout::write_whole;
 use crate::user::User;
 use crate::words::{file_name, now};
 
@@ -94,9 +93,7 @@ impl Workspace {
         turn.lock()?;
         let mut handles = self.listed(shelf);
         change(&mut handles);
-        let mut file = new_file_in(&shelf.folder)?;
-        file.write_all(&serde_json::to_vec(&handles)?)?;
-        file.persist(shelf.file(self.key(), WORKSPACE))?;
+        write_whole(&shelf.file(self.key(), WORKSPACE), serde_json::to_vec(&handles)?)?;
         Ok(())
     }
 
@@ -140,9 +137,7 @@ impl Workspace {
         let path = shelf.file(self.key(), LAST_RUN);
         let keep = |run: JobId| {
             fs::create_dir_all(&shelf.folder)?;
-            let mut file = new_file_in(&shelf.folder)?;
-            file.write_all(run.to_string().as_bytes())?;
-            anyhow::Ok(file.persist(&path)?)
+            write_whole(&path, run.to_string())
         };
         if run.is_none_or(|run| keep(run).is_err()) {
             _ = fs::remove_file(&path);

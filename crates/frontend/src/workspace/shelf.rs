@@ -4,7 +4,7 @@
 
 use std::collections::HashSet;
 use std::fs::{self, File};
-use std::io::{ErrorKind, Write};
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
@@ -13,7 +13,7 @@ use bem_jobs::BlobId;
 
 use super::journal::Journal;
 use crate::failure::{Failure, Result};
-use crate::runs::layout::new_file_in;
+use crate::runs::layout::write_whole;
 use crate::words::{clipped, did_you_mean, shown};
 
 const JOURNAL: &str = "journal";
@@ -104,9 +104,7 @@ impl Shelf {
 
     pub(super) fn put_document(&self, hash: BlobId, bytes: &[u8]) -> Result<()> {
         fs::create_dir_all(&self.folder)?;
-        let mut file = new_file_in(&self.folder)?;
-        file.write_all(bytes)?;
-        file.persist(self.file(&hash.to_string(), DOCUMENT))?;
+        write_whole(&self.file(&hash.to_string(), DOCUMENT), bytes)?;
         Ok(())
     }
 
@@ -117,9 +115,7 @@ impl Shelf {
     }
 
     pub fn note_download(&self, handle: &str, weather: &Path) -> Result<()> {
-        let mut file = new_file_in(&self.folder)?;
-        file.write_all(shown(weather).as_bytes())?;
-        file.persist(self.file(handle, WEATHER))?;
+        write_whole(&self.file(handle, WEATHER), shown(weather))?;
         Ok(())
     }
 

@@ -1,3 +1,5 @@
+//! The ground's temperatures.
+
 use bem_building::site::Ground;
 use bem_document::{Document, number};
 use schemars::JsonSchema;

@@ -1,7 +1,6 @@
 //! How a host finds its way among the tools.
 
 mod search;
-pub mod sets;
 
 use bem_arguments::{expectation, full};
 use schemars::JsonSchema;

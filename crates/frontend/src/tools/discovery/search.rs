@@ -7,7 +7,7 @@ use bem_arguments::{Signature, full};
 use rust_stemmers::{Algorithm, Stemmer};
 
 use super::CallTool;
-use super::sets::ToolSet;
+use crate::tool_set::ToolSet;
 use crate::tools::{Declared, Effect, TOOLS, Tool};
 
 // What a term counts for, by where a declaration has it.

@@ -1,6 +1,5 @@
 //! A report from sections that the caller writes.
 
-use std::io::Write;
 use std::path::Path;
 
 use bem_views::{Report, Shown};
@@ -11,7 +10,7 @@ use serde_json::{Value, json};
 use super::store;
 use crate::call::Call;
 use crate::failure::{Result, refuse};
-use crate::runs::layout::new_file_in;
+use crate::runs::layout::write_whole;
 use crate::tools::views::VIEWER;
 use crate::tools::views::publish::publish;
 use crate::tools::{Effect, Group, Tool, given};
@@ -89,9 +88,7 @@ impl PrepareReport {
         let path =
             Path::new(reply["report_path"].as_str().unwrap_or_default()).with_extension("md");
         let _room = call.user.uploads.reserve(markdown.len() as u64, 1)?;
-        let mut file = new_file_in(path.parent().unwrap_or(&path))?;
-        file.write_all(markdown.as_bytes())?;
-        file.persist(roots.confine_for_writing(&path)?.path())?;
+        write_whole(roots.confine_for_writing(&path)?.path(), markdown)?;
         let mut end = markdown.floor_char_boundary(SHOWN_BYTES);
         while json!(markdown[..end]).to_string().len() > SHOWN_BYTES {
             end = markdown.floor_char_boundary(end * 9 / 10);

@@ -1,7 +1,6 @@
 //! Where a view is kept. It is laid out as the report of a measure, so the same clean-up takes it.
 
 use std::fs;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use bem_views::Shown;
@@ -10,7 +9,7 @@ use serde_json::{Value, json};
 use super::run::GenerateResultsReport;
 use crate::call::Call;
 use crate::failure::{Code, Result};
-use crate::runs::layout::{self, new_file_in};
+use crate::runs::layout::{self, write_whole};
 use crate::tools::Tool;
 use crate::tools::transfer::link;
 use crate::transfer::Grant;
@@ -61,9 +60,7 @@ pub fn publish(call: &Call, Shown { view, picture, facts }: Shown) -> Result<Val
     for (path, bytes) in files {
         let target = roots.confine_for_writing(&path)?;
         fs::create_dir_all(&reports)?;
-        let mut file = new_file_in(&reports)?;
-        file.write_all(bytes)?;
-        file.persist(target.path())?;
+        write_whole(target.path(), bytes)?;
     }
 
     let mut reply = json!({

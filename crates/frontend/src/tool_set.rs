@@ -4,8 +4,6 @@
 use axum::http::Uri;
 use clap::ValueEnum;
 
-use super::CallTool;
-use crate::tools::Tool;
 use crate::words::clipped;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
@@ -58,7 +56,7 @@ const IDF: &str = "new_model migrate_model convert_osm_to_idf diff_models list_m
 impl ToolSet {
     pub fn has(self, tool: &str) -> bool {
         let lists: &[&str] = match self {
-            Self::All => return tool != CallTool::NAME,
+            Self::All => return tool != "call_tool",
             Self::Core => &[CORE],
             Self::Osm => &[CORE, ANY_MODEL, OSM],
             Self::Idf => &[CORE, ANY_MODEL, IDF],
