@@ -48,6 +48,7 @@ mod sign_in;
 mod skills;
 mod standards;
 mod stations;
+mod structure;
 mod studies;
 mod tasks;
 mod transfer;
