@@ -88,7 +88,7 @@ impl PrepareReport {
         let path =
             Path::new(reply["report_path"].as_str().unwrap_or_default()).with_extension("md");
         let _room = call.user.uploads.reserve(markdown.len() as u64, 1)?;
-        write_whole(roots.confine_for_writing(&path)?.path(), markdown)?;
+        write_whole(roots.confine_for_writing(&path)?.path(), &markdown)?;
         let mut end = markdown.floor_char_boundary(SHOWN_BYTES);
         while json!(markdown[..end]).to_string().len() > SHOWN_BYTES {
             end = markdown.floor_char_boundary(end * 9 / 10);
