@@ -6,10 +6,10 @@ use std::sync::{Arc, LazyLock};
 
 use bem_building::contents::{Timetable, place_of, space_type};
 use bem_building::{new_model, spaces};
+use bem_document::units::{CFM, SQUARE_FOOT};
 use bem_document::{Document, Format, Object, Schema};
 use bem_engines::{EngineSettings, Engines, SDK_VERSION};
 use bem_hvac::equipment::{Cooling, Heating};
-use bem_standards::units::{CFM, SQUARE_FOOT};
 use bem_standards::{ClimateZone, Code, Standards, Template};
 use bem_typical::BuildingType::{self, *};
 use bem_typical::massing::Bar;
