@@ -5,7 +5,7 @@ use std::ops::Range;
 use bem_results::{Frequency, Sql, Variable};
 use foldhash::{HashMap, HashSet};
 
-use crate::inputs::Requests;
+use crate::inputs::{Requests, UNMET_BY_THE_HOUR};
 use crate::{Date, Obstacle, Plan, obstacle};
 
 /// The meters of single zones and spaces are most of all meters, and few are needed.
@@ -34,6 +34,8 @@ pub(crate) struct Days {
     /// Where each day ends in the table `Time`.
     pub time_indexes: Vec<i64>,
     pub step_seconds: f64,
+    /// Each day's occupied hours in which any zone was too cold or too warm.
+    pub unmet_hours: Vec<f64>,
     /// By name and key, in upper case. A meter has no key.
     series: HashMap<(String, String), Series>,
 }
@@ -66,23 +68,25 @@ impl Days {
         let empty =
             |it: &Variable| Series { units: it.units.clone(), values: zeros(), highest: zeros() };
         let mut by_index: HashMap<_, _> = wanted.map(|it| (it.index, (it, empty(it)))).collect();
-        // One that follows a schedule has only some of each day's hours.
-        let mut scheduled = connection.prepare(
-            "SELECT ReportDataDictionaryIndex FROM ReportDataDictionary WHERE ScheduleName <> ''",
-        )?;
-        for index in scheduled.query_map([], |row| row.get(0))? {
-            by_index.remove(&index?);
-        }
-        let indexes = Vec::from_iter(by_index.keys().map(i64::to_string)).join(",");
+        let is_unmet = |it: &&Variable| {
+            (it.frequency, &it.schedule) == (Frequency::Hourly, &None)
+                && UNMET_BY_THE_HOUR.contains(&&*it.name)
+        };
+        let mut by_the_hour: HashMap<_, _> =
+            variables.iter().filter(is_unmet).map(|it| (it.index, Vec::new())).collect();
+        let indexes = by_index.keys().chain(by_the_hour.keys());
+        let indexes = Vec::from_iter(indexes.map(i64::to_string)).join(",");
         let mut values = connection.prepare(&format!(
             "SELECT ReportDataDictionaryIndex, TimeIndex, Value, MaxValue
             FROM ReportData LEFT JOIN ReportExtendedData USING (ReportDataIndex)
-            WHERE ReportDataDictionaryIndex IN ({indexes})"
+            WHERE ReportDataDictionaryIndex IN ({indexes}) ORDER BY ReportDataIndex"
         ))?;
         let mut rows = values.query([])?;
         while let Some(row) = rows.next()? {
-            let day = time_indexes.binary_search(&row.get(1)?);
-            if let (Some((_, series)), Ok(day)) = (by_index.get_mut(&row.get(0)?), day) {
+            let (index, day) = (row.get(0)?, time_indexes.binary_search(&row.get(1)?));
+            if let Some(hours) = by_the_hour.get_mut(&index) {
+                hours.push(row.get(2)?);
+            } else if let (Some((_, series)), Ok(day)) = (by_index.get_mut(&index), day) {
                 series.values[day] = row.get(2)?;
                 series.highest[day] = row.get::<_, Option<f64>>(3)?.unwrap_or(0.0);
             }
@@ -91,7 +95,9 @@ impl Days {
             connection
                 .query_row("SELECT NumTimestepsPerHour FROM Simulations", [], |it| it.get(0))?;
         let series = by_index.into_values().map(|(it, series)| (name(&it.name, &it.key), series));
-        Ok(Self { days, time_indexes, step_seconds: 3600.0 / steps, series: series.collect() })
+        let unmet_hours = unmet_either_way(by_the_hour.into_values(), days.len());
+        let (step_seconds, series) = (3600.0 / steps, series.collect());
+        Ok(Self { days, time_indexes, step_seconds, unmet_hours, series })
     }
 
     /// Each day as the slice that owns it has it.
@@ -100,6 +106,7 @@ impl Days {
         for (number, slice) in slices.iter().enumerate() {
             let own = plan.overlap(number).len()..;
             run.days.extend_from_slice(&slice.days[own.clone()]);
+            run.unmet_hours.extend_from_slice(&slice.unmet_hours[own.clone()]);
             for name in slices[0].series.keys() {
                 let Some(part) = slice.series.get(name) else {
                     return obstacle(format!("only some slices report {}", name.0));
@@ -138,12 +145,23 @@ impl Series {
     }
 }
 
+/// By day, for the last so many days. Only where both kinds take a part of the same hour may they
+/// have been at the same time, and then the hour counts a little too much.
+fn unmet_either_way(kinds: impl Iterator<Item = Vec<f64>>, days: usize) -> Vec<f64> {
+    let mut hours = vec![0.0; 24 * days];
+    for kind in kinds {
+        hours.iter_mut().rev().zip(kind.iter().rev()).for_each(|(both, one)| *both += one);
+    }
+    hours.chunks(24).map(|day| day.iter().map(|hour: &f64| hour.min(1.0)).sum()).collect()
+}
+
 fn name(variable: &str, key: &str) -> (String, String) {
     (variable.to_ascii_uppercase(), key.to_ascii_uppercase())
 }
 
 fn is_wanted(variable: &Variable, cumulated: &HashSet<&str>, requests: &Requests) -> bool {
-    if variable.frequency != Frequency::Daily {
+    // One that follows a schedule has only some of each day's hours.
+    if variable.frequency != Frequency::Daily || variable.schedule.is_some() {
         return false;
     }
     if !variable.is_meter {

@@ -5,12 +5,12 @@
 
 use bem_document::{Document, Error, Object};
 use bem_results::Frequency;
-use bem_simulation::{first_or_new, move_period, period_dates, period_year};
+use bem_simulation::{move_period, period_dates, period_year};
 use bem_weather::MonthDay;
 use serde::{Deserialize, Serialize};
 
 use crate::memory::Watched;
-use crate::{Obstacle, Split, ems, holidays, obstacle};
+use crate::{Obstacle, Split, ems, holidays, obstacle, reports};
 
 pub(crate) const ZONE_TEMPERATURE: &str = "Zone Mean Air Temperature";
 /// Each is a variable after `Zone` and after `Facility`.
@@ -23,23 +23,11 @@ pub(crate) const HOURS: [&str; 7] = [
     "Thermal Comfort ASHRAE 55 Simple Model Summer Clothes Not Comfortable Time",
     "Thermal Comfort ASHRAE 55 Simple Model Summer or Winter Clothes Not Comfortable Time",
 ];
-/// Those that stitching reads from every slice, beside the monthly ones.
-const REPORTS: [&str; 3] = [
-    "AnnualBuildingUtilityPerformanceSummary",
-    "DemandEndUseComponentsSummary",
-    "SensibleHeatGainSummary",
+/// No variable counts the time that is unmet either way, so it is worked out from these by the hour.
+pub(crate) const UNMET_BY_THE_HOUR: [&str; 2] = [
+    "Facility Heating Setpoint Not Met While Occupied Time",
+    "Facility Cooling Setpoint Not Met While Occupied Time",
 ];
-/// What only the first slice needs to write.
-const WRITTEN_ONCE: [&str; 7] = [
-    "Output:VariableDictionary",
-    "Output:Surfaces:",
-    "Output:Constructions",
-    "Output:Schedules",
-    "Output:Table:Annual",
-    "Output:Table:TimeBins",
-    "Output:Table:ReportPeriod",
-];
-const FILES_OF_SERIES: [&str; 4] = ["output_csv", "output_mtr", "output_eso", "output_json"];
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Request {
@@ -52,6 +40,8 @@ pub(crate) struct Request {
 pub(crate) struct Requests {
     /// Ours, beside every meter.
     pub added: Vec<Request>,
+    /// Those of [`UNMET_BY_THE_HOUR`] that the model does not report by the hour itself.
+    pub added_hourly: Vec<String>,
     /// The model's own, which stay in the result. A meter has no key.
     pub own: Vec<Request>,
     /// The variables that show how full a store is.
@@ -70,12 +60,16 @@ impl Requests {
         let names = hours.chain([ZONE_TEMPERATURE.into()]).chain(watched.iter().cloned());
         let mut added: Vec<_> = names.map(|name| Request { key: "*".into(), name }).collect();
 
-        let mut own = Vec::new();
+        let (mut own, mut added_hourly) =
+            (Vec::new(), UNMET_BY_THE_HOUR.map(String::from).to_vec());
         for output in model.of_type("Output:Variable") {
             let key = output.get("key_value").unwrap_or("*".into()).into();
             let request = Request { key, name: output.value(1).into() };
             match frequency(output) {
                 Frequency::Daily => own.push(request),
+                Frequency::Hourly if output.get("schedule_name").is_none() => {
+                    added_hourly.retain(|name| !name.eq_ignore_ascii_case(&request.name));
+                }
                 Frequency::Detailed | Frequency::Timestep | Frequency::Hourly => {}
                 // Its days would count alike, whatever their hours.
                 _ if output.get("schedule_name").is_some() => {
@@ -95,7 +89,7 @@ impl Requests {
         own.extend(meters.map(|it| Request { key: String::new(), name: it.value(0).into() }));
         let mut meters = model.of_family("Output:Meter").map(|it| it.value(0).to_ascii_lowercase());
         let reports_carbon = meters.any(|name| name.starts_with("carbon") || name.starts_with('*'));
-        Ok(Self { added, own, watched, in_programs, reports_carbon })
+        Ok(Self { added, added_hourly, own, watched, in_programs, reports_carbon })
     }
 
     /// Whether the seams or the tables need a variable.
@@ -120,8 +114,16 @@ impl Split {
     /// ended sooner would see another sun in its last days. The engine is stopped from outside.
     pub fn models(&self, mut model: Document) -> Result<Vec<Vec<u8>>, Obstacle> {
         self.request_days(&mut model)?;
-        let mut models = vec![model.to_bytes()?];
-        drop_what_is_written_once(&mut model)?;
+        reports::choose_files(&mut model)?;
+        let input_of = |slice, model: &Document| {
+            let mut model = model.clone();
+            if slice != self.plan.lightest {
+                reports::drop_monthly_variables(&mut model)?;
+            }
+            model.to_bytes()
+        };
+        let mut models = vec![input_of(0, &model)?];
+        reports::drop_what_is_written_once(&mut model)?;
         let period = model.first("RunPeriod").map(|it| (it, period_dates(it)));
         let Some((period, Some((_, last)))) = period else {
             return obstacle("it has no run period");
@@ -138,7 +140,7 @@ impl Split {
                 holidays::count_as_from_before_the_leap_day(&mut model)?;
             }
             move_period(&mut model, id, dates[slice.start].month_day(), last)?;
-            models.push(model.to_bytes()?);
+            models.push(input_of(models.len(), &model)?);
         }
         Ok(models)
     }
@@ -156,28 +158,9 @@ impl Split {
         for Request { key, name } in &self.requests.added {
             add("Output:Variable", &[key, name, "Daily"])?;
         }
-        add("Output:Meter", &["*", "Daily"])?;
-        let files = first_or_new(model, "OutputControl:Files")?;
-        // The table of the run's calendar is made from it.
-        model.set(files, "output_eio", "Yes")?;
-        FILES_OF_SERIES.iter().try_for_each(|file| model.set(files, file, "No"))
-    }
-}
-
-/// The first slice gives all that does not depend on the weather run.
-fn drop_what_is_written_once(model: &mut Document) -> Result<(), Error> {
-    let objects = WRITTEN_ONCE.iter().flat_map(|family| model.of_family(family));
-    objects.map(|it| it.id).collect::<Vec<_>>().into_iter().for_each(|id| model.remove(id));
-    let control = first_or_new(model, "SimulationControl")?;
-    model.set(control, "run_simulation_for_sizing_periods", "No")?;
-
-    let reports = first_or_new(model, "Output:Table:SummaryReports")?;
-    let monthly = model.object(reports).to_values().into_iter().filter_map(|name| {
-        match name.to_ascii_lowercase() {
-            it if it.starts_with("all") => it.contains("monthly").then(|| "AllMonthly".into()),
-            it => it.ends_with("monthly").then_some(name),
+        for name in UNMET_BY_THE_HOUR {
+            add("Output:Variable", &["*", name, "Hourly"])?;
         }
-    });
-    let kept = REPORTS.map(String::from).into_iter().chain(monthly).collect();
-    model.set_all(reports, kept)
+        add("Output:Meter", &["*", "Daily"])
+    }
 }

@@ -6,7 +6,8 @@
 //! memory     what a model remembers for longer than an overlap; `ems` reads its programs
 //! plan       where to cut
 //! inputs     each slice's model, with the daily outputs that the rest is built on
-//! days       those outputs, read back
+//! reports    the tables and files that each slice is spared
+//! days       the daily outputs, read back
 //! seams      how far two slices differ on the days that both simulated
 //! stitch     one results file and one error file
 //! ```
@@ -21,6 +22,7 @@ mod inputs;
 mod memory;
 mod plan;
 mod report;
+mod reports;
 mod seams;
 mod stitch;
 

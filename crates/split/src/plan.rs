@@ -12,8 +12,9 @@ use serde::{Deserialize, Serialize};
 use crate::Calendar;
 
 pub const MAX_SLICES: usize = 32;
-/// Enough to hold a working day.
-pub const OVERLAP_DAYS: usize = 3;
+/// Enough to hold two working days. A warm-up on a weekend leaves a building too cold or too warm,
+/// and one working day does not make up for it.
+pub const OVERLAP_DAYS: usize = 4;
 const LONG_OVERLAP_DAYS: usize = 14;
 /// From one slice's first day to the next's.
 const FEWEST_DAYS: usize = 2 * OVERLAP_DAYS + 1;
@@ -28,6 +29,9 @@ const REPORTS_DAYS: f64 = 3.0;
 const DAYS_PER_DESIGN_DAY: f64 = 7.0;
 /// A slot more is not taken for a smaller gain.
 const WORTH_A_SLOT: f64 = 1.02;
+/// A slice that would end early goes on into the next, up to this share of the dearest one's cost.
+/// The rest allows for costs that are guessed wrongly.
+const TIME_TO_FILL: f64 = 0.85;
 
 /// Days are counted from the run's first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -37,9 +41,18 @@ pub struct Slice {
     pub end: usize,
 }
 
+impl Slice {
+    /// Where the slice before this one ends at the latest.
+    fn furthest_overlap(self) -> usize {
+        (self.start + LONG_OVERLAP_DAYS).min(self.end - 1)
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Plan {
     pub slices: Vec<Slice>,
+    /// Of those after the first, the one with the most time to spare.
+    pub lightest: usize,
 }
 
 impl Plan {
@@ -70,7 +83,15 @@ impl Plan {
                 best = ways[0].clone();
             }
         }
-        Self { slices: best.1 }
+        let (dearest, mut slices) = best;
+        for next in (1..slices.len()).rev() {
+            let (furthest, slice) = (slices[next].furthest_overlap(), &mut slices[next - 1]);
+            let has_time = |&end: &usize| cost(Slice { end, ..*slice }) <= TIME_TO_FILL * dearest;
+            slice.end = (slice.end..=furthest).rfind(has_time).unwrap_or(slice.end);
+        }
+        let lightest =
+            (1..slices.len()).min_by(|&a, &b| cost(slices[a]).total_cmp(&cost(slices[b])));
+        Self { lightest: lightest.unwrap_or(0), slices }
     }
 
     /// The days that the result takes from a slice.
@@ -89,9 +110,8 @@ impl Plan {
 
     /// Lets the slice before this one go on further into it. False if it has gone as far as it may.
     pub fn lengthen_overlap(&mut self, slice: usize) -> bool {
-        let Slice { start, end } = self.slices[slice];
-        let (before, further) =
-            (&mut self.slices[slice - 1], (start + LONG_OVERLAP_DAYS).min(end - 1));
+        let (further, before) =
+            (self.slices[slice].furthest_overlap(), &mut self.slices[slice - 1]);
         let is_longer = further > before.end;
         before.end = before.end.max(further);
         is_longer

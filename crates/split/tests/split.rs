@@ -40,7 +40,7 @@ proptest! {
         let (days, mut plan) = (calendar.dates.len(), Plan::balanced(&calendar, most));
         let count = plan.slices.len();
         prop_assert!((1..=most.clamp(1, MAX_SLICES)).contains(&count));
-        prop_assert!((1..count).all(|slice| plan.overlap(slice).len() == OVERLAP_DAYS));
+        prop_assert!((1..count).all(|slice| (OVERLAP_DAYS..=14).contains(&plan.overlap(slice).len())));
         // An even share, a step of the grid, and what the seasons and the first slice's work shift.
         let share = (days + 20) as f64 / most.clamp(1, MAX_SLICES) as f64;
         prop_assert!(longest(&plan) as f64 <= 1.3 * (share + shading_days as f64 + 25.0), "{plan:?}");
@@ -65,6 +65,15 @@ fn slots_that_would_not_shorten_the_longest_slice_are_left_free() {
     assert_eq!((plan.slices.len(), longest(&plan)), (12, 35));
     assert_eq!(longest(&Plan::balanced(&monthly, 8)), 65);
     assert!(longest(&Plan::balanced(&Calendar { shading_days: 1, ..monthly }, 8)) <= 54);
+}
+
+#[test]
+fn a_slice_with_time_to_spare_goes_further_into_the_next() {
+    let plan = Plan::balanced(&Calendar { design_days: 0, ..calendar(0, 365, 30) }, 8);
+    let overlaps = Vec::from_iter((1..8).map(|slice| plan.overlap(slice).len()));
+    // The four short slices are in summer, where days cost most.
+    assert_eq!(overlaps, [4, 4, 14, 14, 14, 14, 4]);
+    assert_eq!(plan.slices[plan.lightest].end - plan.slices[plan.lightest].start, 44);
 }
 
 fn split(text: &str, leap_year: Option<u16>) -> Result<Split, String> {

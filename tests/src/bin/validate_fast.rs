@@ -97,7 +97,7 @@ fn recorded(client: &mut Client, case: &Case, slices: u32, code: &[u8], again: b
     let figures = json!({
         "fuels_gj": totals("AnnualBuildingUtilityPerformanceSummary"),
         "peaks_w": totals("DemandEndUseComponentsSummary"),
-        "results": run["results"],
+        "results": client.about("extract_summary_metrics", &run)["metrics"],
         "fast_mode": run["fast_mode"],
     });
     client.ok("delete_run", json!({ "run_id": run["run_id"] }));
@@ -127,7 +127,8 @@ fn compare(run: &Value, exact: &Value, most: u32) -> (String, bool) {
     };
     let (energy, peak) = (worst("fuels_gj", ROUNDING_GJ), worst("peaks_w", 0.01));
     let hours = |key| (number(&run["results"][key]) - number(&exact["results"][key])).abs();
-    let unmet = hours("unmet_hours_heating") + hours("unmet_hours_cooling");
+    let unmet =
+        (hours("unmet_hours_heating") + hours("unmet_hours_cooling")).max(hours("unmet_hours"));
     let report = &run["fast_mode"];
     let estimates = report["estimated_error"]["energy_percent"].as_object().unwrap();
     let estimate = estimates.values().map(number).fold(0.0, f64::max);

@@ -87,7 +87,7 @@ pub struct Energy {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct UnmetHours {
     /// Of either kind, as ASHRAE 90.1 counts them: once, even if one zone is too cold and another too
-    /// warm. A stitched run has no such figure, and gives the sum of the two.
+    /// warm.
     pub occupied: f64,
     pub occupied_heating: f64,
     pub occupied_cooling: f64,

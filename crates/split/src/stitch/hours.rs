@@ -6,9 +6,12 @@ use bem_results::{Cell, Heading, Row, Table, Zone};
 use super::Simulated;
 use super::tables::set;
 use crate::Obstacle;
-use crate::inputs::HOURS;
+use crate::inputs::{HOURS, UNMET_BY_THE_HOUR};
 
-pub(super) const REPORT: &str = "SystemSummary";
+const REPORT: &str = "SystemSummary";
+const LEED: &str = "LEEDsummary";
+/// Their tables of hours have no rows yet in the first slice.
+pub(super) const GROWING_REPORTS: [&str; 2] = [REPORT, LEED];
 pub(super) const COMFORT: &str = "Comfort and Setpoint Not Met Summary";
 const BY_ZONE: [&str; 2] =
     ["Time Setpoint Not Met", "Time Not Comfortable Based on Simple ASHRAE 55-2004"];
@@ -27,6 +30,27 @@ const FACILITY: &str = "Facility";
 
 pub(super) fn is_by_zone(heading: &Heading) -> bool {
     BY_ZONE.iter().any(|name| heading.is(REPORT, name))
+}
+
+pub(super) fn is_advisory(heading: &Heading) -> bool {
+    heading.is(LEED, "EAp2-2. Advisory Messages")
+}
+
+/// The only table that counts an hour once if one zone is too cold and another too warm.
+pub(super) fn advisory(simulated: &Simulated, table: Table) -> Option<Table> {
+    let (run, blank) = (&simulated.run, table.rows.first()?.cells.first()?);
+    let [heating, cooling] = UNMET_BY_THE_HOUR.map(|variable| run.total(variable, FACILITY));
+    let rows = [
+        ("Number of hours heating loads not met", heating),
+        ("Number of hours cooling loads not met", cooling),
+        ("Number of hours not met", run.unmet_hours.iter().sum()),
+    ];
+    let rows = rows.map(|(name, hours)| {
+        let mut cell = blank.clone();
+        set(&mut cell, hours);
+        Row { name: name.into(), cells: vec![cell] }
+    });
+    Some(Table { heading: table.heading, rows: rows.into() })
 }
 
 /// `None` if it has a column that is not known.

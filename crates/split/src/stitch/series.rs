@@ -25,6 +25,10 @@ const KEEP: &str = r"
 DELETE FROM ours WHERE id IN (SELECT ReportDataDictionaryIndex FROM ReportDataDictionary
     WHERE Name LIKE :name ESCAPE '\' AND ifnull(KeyValue, '') LIKE :key ESCAPE '\')";
 
+const ALSO_OURS: &str = "
+INSERT INTO ours SELECT ReportDataDictionaryIndex FROM ReportDataDictionary
+    WHERE Name = ? AND ReportingFrequency = 'Hourly' AND ifnull(ScheduleName, '') = ''";
+
 /// Series are numbered anew in each slice. `meter` names a cumulative one.
 const MATCH: &str = "
 DELETE FROM matches;
@@ -102,6 +106,9 @@ pub(super) fn join(file: &Connection, simulated: &Simulated) -> Result<(), Obsta
         // A key may be a regular expression, and then all keys stay.
         let key = if key.contains(['\\', '(', '[', '|', '?', '+', '*']) { "*" } else { key };
         file.execute(KEEP, named_params! { ":name": pattern(name), ":key": pattern(key) })?;
+    }
+    for name in &simulated.split.requests.added_hourly {
+        file.execute(ALSO_OURS, [name])?;
     }
     if number("SELECT count(*) FROM twins WHERE daily IS NULL")? > 0 {
         return obstacle("a series of a month or more could not be reported by day");

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use bem_document::same_letters;
 use bem_results::{Cell, Heading, Table, UNAVAILABLE};
+use foldhash::HashSet;
 use rusqlite::types::Value;
 use rusqlite::{Connection, params, params_from_iter};
 
@@ -65,19 +66,22 @@ pub(super) fn redo(simulated: &Simulated) -> Result<Vec<(Range<i64>, Change)>, O
     let figures = figures::Figures::new(simulated)?;
     for (place, heading) in first.tables().iter().enumerate() {
         let is_of = |report| same_letters(&heading.report, report);
-        let table = || first.table_at(place);
+        let (table, moves) =
+            (|| first.table_at(place), hours::GROWING_REPORTS.into_iter().any(is_of));
         let redone = if heading.is(FIXED_REPORTS[0], "General") {
             Some(with_hours(table()?, simulated.run.days.len()))
         } else if FIXED_REPORTS.into_iter().any(is_of)
             || FIXED_TABLES.iter().any(|(report, name)| heading.is(report, name))
         {
             // That report is moved, and its tables stay together.
-            if !is_of(hours::REPORT) {
+            if !moves {
                 continue;
             }
             Some(table()?)
         } else if hours::is_by_zone(heading) {
             hours::by_zone(simulated, table()?)?
+        } else if hours::is_advisory(heading) {
+            hours::advisory(simulated, table()?)
         } else if heading.is(ANNUAL, hours::COMFORT) {
             hours::of_the_facility(simulated, table()?)
         } else if is_of("LightingSummary") && heading.name.ends_with("terior Lighting") {
@@ -93,11 +97,16 @@ pub(super) fn redo(simulated: &Simulated) -> Result<Vec<(Range<i64>, Change)>, O
         };
         let change = match redone {
             None => Change::Unavailable(heading.clone()),
-            Some(table) if is_of(hours::REPORT) => Change::Moved(table),
+            Some(table) if moves => Change::Moved(table),
             Some(table) => Change::Redone(table),
         };
         changes.push((first.cells_of(place), change));
     }
+    // Only one slice made the monthly tables of variables, to show which the run would have had.
+    let known: HashSet<_> = first.tables().iter().map(|it| &*it.report).collect();
+    let all = simulated.results[simulated.split.plan.lightest].tables().iter();
+    let spared = all.filter(|it| it.name == monthly::TABLE && !known.contains(&*it.report));
+    changes.extend(spared.map(|it| (0..0, Change::Unavailable(it.clone()))));
     Ok(changes)
 }
 

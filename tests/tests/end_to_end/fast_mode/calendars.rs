@@ -32,7 +32,8 @@ fn check(period: &str, objects: &str, weather: Option<String>) {
     }
     let runs = both(&mut site.client(), &arguments, 4);
     assert_stitched(&runs[0], 4);
-    assert_same_series(&runs, 1e-9);
+    // Every run also has the meters of its heating and cooling.
+    assert_same_series(&runs, "Name NOT LIKE 'District%'", 1e-9);
 }
 
 /// Chicago's, with a 29 February.

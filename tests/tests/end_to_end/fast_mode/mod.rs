@@ -60,11 +60,11 @@ fn rows(run: &Value, query: &str) -> Vec<(String, String)> {
 
 /// Both runs have the same series at the same moments, within a share of each value.
 #[track_caller]
-fn assert_same_series([fast, exact]: &[Value; 2], tolerance: f64) {
-    let query = "SELECT Name, KeyValue, ReportingFrequency, EnvironmentPeriodIndex, Year, Month, Day,
+fn assert_same_series([fast, exact]: &[Value; 2], condition: &str, tolerance: f64) {
+    let query = &format!("SELECT Name, KeyValue, ReportingFrequency, EnvironmentPeriodIndex, Year, Month, Day,
             Hour, Minute, Dst, DayType, Interval, SimulationDays, Value
         FROM ReportData JOIN Time USING (TimeIndex) JOIN ReportDataDictionary USING (ReportDataDictionaryIndex)
-        ORDER BY 1, 2, 3, ReportDataIndex";
+        WHERE {condition} ORDER BY 1, 2, 3, ReportDataIndex");
     let (fast, exact) = (rows(fast, query), rows(exact, query));
     assert!(
         fast.len() == exact.len() && exact.len() > 100,

@@ -123,7 +123,7 @@ fn series_of_each_frequency_are_the_years_and_in_any_units() {
     let runs =
         both(&mut client, &and(model(&site, "box.idf", text), json!({ "readvars": true })), 5);
     assert_stitched(&runs[0], 5);
-    assert_same_series(&runs, 0.002);
+    assert_same_series(&runs, "true", 0.002);
     assert_same_tables(&runs);
     assert_eq!(runs[0]["error_summary"], runs[1]["error_summary"]);
 
@@ -136,4 +136,33 @@ fn series_of_each_frequency_are_the_years_and_in_any_units() {
     let [ours, theirs] =
         runs.each_ref().map(|run| client.ok("query_timeseries", of(run, asked.clone())));
     assert_eq!(column(&ours["data"], "timestamp"), column(&theirs["data"], "timestamp"));
+}
+
+#[test]
+fn an_hour_that_is_too_cold_in_one_zone_and_too_warm_in_another_counts_once() {
+    let site = Site::embedded();
+    let ideal = "ZoneHVAC:IdealLoadsAirSystem, Ideal, , Supply;";
+    let unserved = "ZoneHVAC:IdealLoadsAirSystem, Ideal, Never, Supply;
+        Schedule:Constant, Never, , 0; Schedule:Constant, Resting, , 100;
+        People, In the room, Room, Always, People, 1, , , 0.3, , Resting;
+        Zone, Servers; Roof, Lid, Shell, Servers, , 180, 0, 20, 0, 3, 3, 3;
+        Floor:Adiabatic, Base, Shell, Servers, , 90, 180, 20, 0, 0, 3, 3;
+        People, At the servers, Servers, Always, People, 3, , , 0.3, , Resting;
+        ZoneControl:Thermostat, Other, Servers, Dual, ThermostatSetpoint:DualSetpoint, Setpoints;
+        ZoneHVAC:EquipmentConnections, Servers, Its equipment, Its supply, , Its air, Its return;
+        ZoneHVAC:EquipmentList, Its equipment, SequentialLoad, ZoneHVAC:IdealLoadsAirSystem, Idle, 1, 1;
+        ZoneHVAC:IdealLoadsAirSystem, Idle, Never, Its supply;
+        Output:Variable, *, Facility Heating Setpoint Not Met While Occupied Time, Hourly;";
+    let text = light_box().replace(ideal, unserved).replace("Timestep, 1;", "Timestep, 4;");
+    let mut client = site.client();
+    let runs = both(&mut client, &model(&site, "box.idf", text), 3);
+    assert_stitched(&runs[0], 3);
+    let [ours, theirs] = runs.each_ref().map(|run| client.about("extract_summary_metrics", run));
+    let hours = |key: &str| number(&theirs["metrics"][key]);
+    assert!(
+        hours("unmet_hours_heating") + hours("unmet_hours_cooling") > hours("unmet_hours") + 1e3
+    );
+    assert_near(&ours["metrics"]["unmet_hours"], hours("unmet_hours"), 2.0);
+    let series = "SELECT Name, ReportingFrequency FROM ReportDataDictionary ORDER BY 1, 2";
+    assert_eq!(rows(&runs[0], series), rows(&runs[1], series));
 }
