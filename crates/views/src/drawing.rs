@@ -48,7 +48,6 @@ pub(crate) enum Shape {
         at: Spot,
         size: Spot,
         pixels: Pixmap,
-        is_smooth: bool,
     },
 }
 

@@ -13,6 +13,7 @@ use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
 use crate::attempt;
+use crate::cache::Step;
 use crate::slot::FreeSlots;
 use crate::worker::Worker;
 
@@ -102,9 +103,9 @@ async fn serve(worker: &Arc<Worker>, lane: Lane, leaving: &Leaving) {
     let mut free = FreeSlots::new(worker.slots(lane));
     let mut running = JoinSet::new();
     // A local worker may have been started for one simulation, and never see a short job.
-    let mut keeps_host = lane == Lane::Long || lane == Lane::Short && !worker.is_local();
+    let mut hosts = usize::from(lane == Lane::Long || lane == Lane::Short && !worker.is_local());
     // Starting a host takes a second of a core, so it waits until no job does.
-    let mut wants_warm_host = keeps_host;
+    let mut wants_warm_host = hosts > 0;
     loop {
         let wait = if wants_warm_host { Duration::ZERO } else { CLAIM_WAIT };
         tokio::select! {
@@ -112,24 +113,34 @@ async fn serve(worker: &Arc<Worker>, lane: Lane, leaving: &Leaving) {
             () = leaving.draining.cancelled() => break,
             Some(slot) = running.join_next() => {
                 free.put(slot.expect("an attempt catches its panics"));
-                wants_warm_host = keeps_host;
+                wants_warm_host = hosts > 0;
             }
             claim = claim(worker, lane, wait), if !free.is_empty() => match claim {
                 Some(claim) => {
                     let job = codec::decode::<Job>(&claim.payload);
                     let needs_sdk = lane != Lane::Step && job.as_ref().is_ok_and(Job::needs_sdk);
-                    keeps_host |= needs_sdk;
+                    hosts = hosts.max(hosts_after(job.as_ref().ok().filter(|_| needs_sdk)));
                     let slot = free.take(needs_sdk).await;
                     running.spawn(attempt::run(worker.clone(), lane, slot, claim, job, leaving.now.clone()));
                     wants_warm_host = false;
                 }
-                None if std::mem::take(&mut wants_warm_host) => free.keep_one_warm(worker).await,
+                None if std::mem::take(&mut wants_warm_host) => free.keep_warm(worker, hosts).await,
                 None => {}
             },
         }
     }
     free.end_hosts().await;
     running.join_all().await;
+}
+
+/// How many SDK hosts to keep ahead once a lane has had this job. Measures are applied one straight
+/// after another, and a host takes longer to start than a small one does to run.
+fn hosts_after(job_for_the_sdk: Option<&Job>) -> usize {
+    match job_for_the_sdk {
+        Some(Job::Sdk(job)) if Step::of(job.request).is_none() => 2,
+        Some(_) => 1,
+        None => 0,
+    }
 }
 
 async fn claim(worker: &Worker, lane: Lane, wait: Duration) -> Option<Claim> {

@@ -32,7 +32,7 @@ impl FreeSlots {
     /// The warm slot for a job that needs the SDK, and another for one that does not.
     pub async fn take(&mut self, needs_sdk: bool) -> Slot {
         let best = self.0.iter().position(|slot| slot.warm_host.is_some() == needs_sdk);
-        let mut slot = self.0.swap_remove(best.unwrap_or(0));
+        let mut slot = self.0.remove(best.unwrap_or(0));
         // A host has its slot's uid, so it must not outlive the start of another's job there.
         if let Some(host) = slot.warm_host.take_if(|_| !needs_sdk) {
             host.end().await;
@@ -46,17 +46,16 @@ impl FreeSlots {
         }
     }
 
-    /// One is enough for a user who waits on each job, and each takes some 200 MB.
-    pub async fn keep_one_warm(&mut self, worker: &Arc<Worker>) {
-        let cold = self.0.iter().all(|slot| slot.warm_host.is_none());
-        let (Some(slot), Some(sdk)) =
-            (self.0.first_mut().filter(|_| cold), worker.engines.installed(&SDK))
-        else {
-            return;
-        };
-        match SdkHost::start(worker, slot.index, &sdk).await {
-            Ok(host) => slot.warm_host = Some(host),
-            Err(error) => tracing::warn!("no SDK host could be started ahead: {error:#}"),
+    /// Starts hosts until so many of these slots have one. Each takes some 110 MB of its own.
+    pub async fn keep_warm(&mut self, worker: &Arc<Worker>, hosts: usize) {
+        let Some(sdk) = worker.engines.installed(&SDK) else { return };
+        // The sort is stable, so the host that has had the longest to start is taken first.
+        self.0.sort_by_key(|slot| slot.warm_host.is_none());
+        for slot in self.0.iter_mut().take(hosts).filter(|slot| slot.warm_host.is_none()) {
+            match SdkHost::start(worker, slot.index, &sdk).await {
+                Ok(host) => slot.warm_host = Some(host),
+                Err(error) => tracing::warn!("no SDK host could be started ahead: {error:#}"),
+            }
         }
     }
 }

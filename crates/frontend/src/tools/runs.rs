@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::time::Duration;
 
+use bem_results::Rating;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -10,7 +11,7 @@ use serde_json::{Value, json};
 use super::{Effect, Group, Tool, merged, number, page, page_size};
 use crate::call::Call;
 use crate::failure::{Failure, Result};
-use crate::runs::{Run, Status, Stream, Window};
+use crate::runs::{Filter, Run, Status, Stream, Window};
 use crate::words::{file_name, shown};
 
 const MAX_WAIT_SECONDS: f64 = 30.0 * 24.0 * 3600.0;
@@ -26,7 +27,11 @@ pub(super) fn patience(wait_seconds: f64) -> Duration {
 pub(super) fn status_reply(run: &Run, wait_seconds: f64) -> Value {
     let going = !run.course.status.has_ended();
     let interval = run.course.seconds_left.map_or(5.0, |left| (left / 2.0).ceil().clamp(1.0, 30.0));
-    json!({ "run": run, "poll_interval_seconds": if going { interval } else { 0.0 }, "wait_exhausted": going && wait_seconds > 0.0 })
+    let mut reply = json!({ "run": run, "poll_interval_seconds": if going { interval } else { 0.0 }, "wait_exhausted": going && wait_seconds > 0.0 });
+    if run.course.verdict.as_ref().is_some_and(|verdict| verdict.rating != Rating::Sound) {
+        reply["next"] = "diagnose_run".into();
+    }
+    reply
 }
 
 /// Get a run's state: queued (with its position), running (with phase, percent and seconds left),
@@ -230,25 +235,16 @@ impl Tool for ListRuns {
     const EFFECT: Effect = Effect::Reads;
 
     async fn run(self, call: &Call) -> Result<Value> {
-        let (runs, part) = (call.runs(), self.name.unwrap_or_default().to_lowercase());
-        let is_filtered = self.status.is_some() || !part.is_empty();
+        let (runs, part_of_name) = (call.runs(), self.name.unwrap_or_default().to_lowercase());
+        let filter = Filter { status: self.status, part_of_name };
+        let sift = move |call: &Call| Ok((call.runs().sift(&filter)?, filter));
+        let (sifted, filter) = call.blocking(sift).await?;
         let wanted = self.offset..self.offset.saturating_add(page_size(self.max_results));
         let (mut items, mut matching) = (Vec::new(), 0);
         // One outage must not cost each unfinished run a wait of its own.
         let mut outage = None;
-        for id in call
-            .blocking(|call| {
-                Ok(call
-                    .runs()
-                    .ids()?
-                    .into_iter()
-                    .filter(|&id| call.runs().has(id))
-                    .collect::<Vec<_>>())
-            })
-            .await?
-        {
-            // With no filter, only the page's own records need reading.
-            if is_filtered || wanted.contains(&matching) {
+        for (id, is_admitted) in sifted {
+            if !is_admitted || wanted.contains(&matching) {
                 let run = match (runs.recorded(id), &outage) {
                     (Ok(run), None) if !run.course.status.has_ended() => runs.get(id).await,
                     (Ok(run), Some(failure)) if !run.course.status.has_ended() => {
@@ -260,10 +256,7 @@ impl Tool for ListRuns {
                     .or_else(|| run.as_ref().err().filter(|failure| failure.is_transient).cloned());
                 tokio::task::consume_budget().await;
                 let item = match run {
-                    Ok(run) if self.status.is_some_and(|status| status != run.course.status) => {
-                        continue;
-                    }
-                    Ok(run) if !run.name.to_lowercase().contains(&part) => continue,
+                    Ok(run) if !filter.admits(&run.name, run.course.status) => continue,
                     Ok(run) => in_brief(run),
                     // One bad run must not hide the others, nor be hidden itself.
                     Err(failure) => {

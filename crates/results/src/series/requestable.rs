@@ -20,19 +20,32 @@ pub struct Requestable {
 impl Requestable {
     /// From `eplusout.rdd` and `eplusout.mdd` in the folder `outputs`. Empty if the run has no such files.
     pub fn read_all(outputs: &Path) -> Vec<Self> {
-        let mut all = Vec::new();
-        for (name, is_meter) in [("eplusout.rdd", false), ("eplusout.mdd", true)] {
-            all.extend(
-                text(&start_of(&outputs.join(name)))
-                    .lines()
-                    .filter_map(|line| Self::parse(line, is_meter)),
-            );
-        }
-        all
+        Self::read_first(outputs, usize::MAX, |_| true).0
     }
 
-    /// `Zone,Average,NAME [C]`, or `Output:Variable,*,NAME,hourly; !- Zone Average [C]`.
-    fn parse(line: &str, is_meter: bool) -> Option<Self> {
+    /// The first of those whose names are wanted, and how many there are. A large model has thousands.
+    pub fn read_first(
+        outputs: &Path,
+        most: usize,
+        is_wanted: impl Fn(&str) -> bool,
+    ) -> (Vec<Self>, usize) {
+        let (mut first, mut count) = (Vec::new(), 0);
+        for (file, is_meter) in [("eplusout.rdd", false), ("eplusout.mdd", true)] {
+            let bytes = start_of(&outputs.join(file));
+            let lines = text(&bytes);
+            for (name, units) in lines.lines().filter_map(Self::parse).filter(|it| is_wanted(it.0))
+            {
+                if count < most {
+                    first.push(Self { name: name.into(), units: units.into(), is_meter });
+                }
+                count += 1;
+            }
+        }
+        (first, count)
+    }
+
+    /// The name and units in `Zone,Average,NAME [C]`, or `Output:Variable,*,NAME,hourly; !- Zone Average [C]`.
+    fn parse(line: &str) -> Option<(&str, &str)> {
         let (fields, units) = line.trim_end().strip_suffix(']')?.rsplit_once('[')?;
         let mut fields = fields.split(',');
         let name = match fields.next()? {
@@ -40,7 +53,7 @@ impl Requestable {
             "Output:Variable" | "Zone" | "HVAC" | "System" => fields.nth(1)?,
             _ => return None,
         };
-        Some(Self { name: name.trim().into(), units: units.into(), is_meter })
+        Some((name.trim(), units))
     }
 }
 
@@ -62,12 +75,18 @@ pub fn unmatched_requests(outputs: &Path) -> Vec<String> {
         Some(if key == "*" { name.into() } else { format!("{name} of {key}") })
     };
     let messages = start_of(&outputs.join("eplusout.err"));
-    let names: BTreeSet<_> = text(&messages).lines().filter_map(name_in).collect();
+    // `contains` is many times quicker than `split_once`, and most lines are about other things.
+    let may_have_one = |line: &&str| line.contains("Output:Meter") || line.contains("Key=");
+    let names: BTreeSet<_> =
+        text(&messages).lines().filter(may_have_one).filter_map(name_in).collect();
     names.iter().map(|name| clipped(name, 200)).collect()
 }
 
 fn start_of(path: &Path) -> Vec<u8> {
     let mut bytes = Vec::new();
-    _ = File::open(path).and_then(|file| file.take(MAX_BYTES).read_to_end(&mut bytes));
+    _ = File::open(path).and_then(|file| {
+        bytes.reserve(file.metadata()?.len().min(MAX_BYTES) as usize);
+        file.take(MAX_BYTES).read_to_end(&mut bytes)
+    });
     bytes
 }

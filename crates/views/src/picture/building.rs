@@ -4,12 +4,11 @@ use std::array;
 use std::collections::BTreeSet;
 
 use bem_building::geometry::{Point, dot};
-use tiny_skia::Pixmap;
 
+use super::SCALE;
 use super::axis::Scale;
-use super::depth::{DepthBuffer, NOTHING};
 use super::frame::{self, MARGIN, WIDTH};
-use super::{SCALE, pixel};
+use super::solids::{Outline, painted};
 use crate::chart::range;
 use crate::colours::{Colour, GREY, INK, SLATE};
 use crate::drawing::{Drawing, Shape, Style};
@@ -89,14 +88,13 @@ fn building(
         range(points.map(|point| camera.project(*point)[axis])).unwrap_or_default()
     });
     let height = (width * ((bottom - top) / (right - left).max(1e-9)) as f32).clamp(260.0, TALLEST);
-    let [columns, rows] = [width, height].map(|side| (side * SAMPLES) as usize);
+    let [columns, rows] = [width, height].map(|side| 2 * (side * SCALE) as usize);
     let zoom = ((columns - 8) as f64 / (right - left)).min((rows - 8) as f64 / (bottom - top));
     let (centre, middle) =
         ([(left + right) / 2.0, (top + bottom) / 2.0, far], [columns / 2, rows / 2, 0]);
 
-    let mut buffer = DepthBuffer::new(columns, rows);
-    let mut paints = Vec::new();
-    for (id, (at, face)) in faces.iter().enumerate() {
+    let mut outlines = Vec::new();
+    for (at, face) in faces {
         let normal = camera.project(face.normal);
         let facing = normal[2].signum();
         // Each side of a partition is seen from its own room, and an opening from both.
@@ -107,27 +105,16 @@ fn building(
             let [x, y, z] = array::from_fn(|i| (seen[i] - centre[i]) * zoom + middle[i] as f64);
             [x, y, z + nearer * GAP]
         };
-        buffer.fill(face.points.iter().map(place).collect(), id as u32);
         let light = facing * dot(normal, [-0.36, -0.72, 0.6]);
         let lit = colour(*at).towards(INK, shadow * (1.0 - light.max(0.0)));
-        paints.push([lit, lit.towards(INK, 0.75)].map(pixel));
+        let points = face.points.iter().map(place).collect();
+        outlines.push(Outline { points, inside: lit, edge: lit.towards(INK, 0.75) });
     }
 
-    let mut pixels = Pixmap::new(columns as u32, rows as u32).expect("its sides are in range");
-    let mut is_seen = vec![false; faces.len()];
-    let (seen, out) = (&buffer.seen, pixels.pixels_mut());
-    for at in (columns..seen.len() - columns).filter(|at| seen[*at] != NOTHING) {
-        let id = seen[at];
-        let is_edge = seen[at - 1] != id
-            || seen[at + 1] != id
-            || seen[at - columns] != id
-            || seen[at + columns] != id;
-        is_seen[id as usize] |= !is_edge;
-        out[at] = paints[id as usize][usize::from(is_edge)];
-    }
+    let (pixels, is_seen) = painted(&outlines, columns, rows);
     let mut drawing = Drawing::new(WIDTH, height + 24.0);
     let (at, size) = ([MARGIN, 8.0], [columns, rows].map(|side| side as f32 / SAMPLES));
-    drawing.shapes.push(Shape::Pixels { at, size, pixels, is_smooth: true });
+    drawing.shapes.push(Shape::Pixels { at, size, pixels });
     compass(&mut drawing, camera, [MARGIN + 26.0, height - 16.0]);
     (drawing, faces.iter().zip(is_seen).filter_map(|((at, _), is)| is.then_some(*at)).collect())
 }

@@ -248,7 +248,7 @@ fn heat_map(map: &HeatMap, quantity: &str, height: f32) -> Drawing {
             }
         }
         let at = [panel.left, panel.top];
-        panel.drawing.shapes.push(Shape::Pixels { at, size, pixels, is_smooth: false });
+        panel.drawing.shapes.push(Shape::Pixels { at, size, pixels });
     }
     frame::colour_bar(
         &mut panel.drawing,

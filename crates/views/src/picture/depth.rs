@@ -18,6 +18,11 @@ impl DepthBuffer {
         Self { width, nearness: vec![f32::MIN; pixels], seen: vec![NOTHING; pixels] }
     }
 
+    pub fn clear(&mut self) {
+        self.nearness.fill(f32::MIN);
+        self.seen.fill(NOTHING);
+    }
+
     /// The points are in pixels: right, down and towards the eye. The outline may be concave.
     pub fn fill(&mut self, points: Vec<Point>, id: u32) {
         let polygon = Polygon(points);

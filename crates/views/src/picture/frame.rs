@@ -52,7 +52,7 @@ pub(super) fn colour_bar(drawing: &mut Drawing, at: Spot, height: f32, scale: &S
     for (row, place) in pixels.pixels_mut().iter_mut().rev().enumerate() {
         *place = pixel(Colour::on_scale(row as f64 / 127.0));
     }
-    drawing.shapes.push(Shape::Pixels { at, size: [14.0, height], pixels, is_smooth: false });
+    drawing.shapes.push(Shape::Pixels { at, size: [14.0, height], pixels });
     for (value, label) in &scale.ticks {
         let y = at[1] + height * (1.0 - scale.share(*value));
         drawing.text([at[0] + 19.0, y], label, Style::NOTE);

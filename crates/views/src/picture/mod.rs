@@ -2,7 +2,7 @@
 //!
 //! ```text
 //! chart, building   a chart and a scene as drawings
-//! depth             which surface each pixel sees
+//! solids, depth     surfaces as pixels; which surface each sample sees
 //! axis, frame       ticks; titles and legends
 //! font              text as outlines
 //! ```
@@ -13,10 +13,11 @@ mod chart;
 mod depth;
 pub(crate) mod font;
 pub(crate) mod frame;
+mod solids;
 
 use tiny_skia::{
-    Color, FillRule, FilterQuality, LineJoin, Paint, Path, PathBuilder, Pixmap, PixmapPaint,
-    PremultipliedColorU8, Rect, Stroke, Transform,
+    Color, FillRule, LineJoin, Paint, Path, PathBuilder, Pixmap, PixmapPaint, PremultipliedColorU8,
+    Rect, Stroke, Transform,
 };
 
 pub use self::building::Camera;
@@ -37,8 +38,22 @@ impl Drawing {
         for shape in &self.shapes {
             draw(&mut canvas, shape, Transform::from_scale(scale, scale));
         }
-        canvas.encode_png().expect("memory can be written")
+        encoded(&canvas).expect("memory can be written")
     }
+}
+
+/// Flat colours pack well with no filter and little effort, in a fifth of the usual time. The canvas
+/// is opaque, so that its colours being premultiplied changes nothing.
+fn encoded(canvas: &Pixmap) -> Result<Vec<u8>, png::EncodingError> {
+    let mut bytes = Vec::new();
+    let mut encoder = png::Encoder::new(&mut bytes, canvas.width(), canvas.height());
+    encoder.set_color(png::ColorType::Rgba);
+    encoder.set_deflate_compression(png::DeflateCompression::Level(1));
+    encoder.set_filter(png::Filter::NoFilter);
+    let mut writer = encoder.write_header()?;
+    writer.write_image_data(canvas.data())?;
+    writer.finish()?;
+    Ok(bytes)
 }
 
 /// `None` where a shape is empty or has no finite place.
@@ -62,13 +77,11 @@ fn draw(canvas: &mut Pixmap, shape: &Shape, place: Transform) -> Option<()> {
             let place = place.pre_translate(at[0], at[1]).pre_rotate(turn);
             fill(&font::outline(text, *style)?, style.colour, place);
         }
-        Shape::Pixels { at, size, pixels, is_smooth } => {
-            let quality = if *is_smooth { FilterQuality::Bilinear } else { FilterQuality::Nearest };
+        Shape::Pixels { at, size, pixels } => {
             let place = place.pre_translate(at[0], at[1]);
             let place =
                 place.pre_scale(size[0] / pixels.width() as f32, size[1] / pixels.height() as f32);
-            let paint = PixmapPaint { quality, ..PixmapPaint::default() };
-            canvas.draw_pixmap(0, 0, pixels.as_ref(), &paint, place, None);
+            canvas.draw_pixmap(0, 0, pixels.as_ref(), &PixmapPaint::default(), place, None);
         }
     }
     Some(())

@@ -1,6 +1,7 @@
 //! A schedule, day by day.
 
 use bem_document::{Document, Object};
+use foldhash::HashSet;
 
 use super::when::{Date, MONTHS, WEEKDAYS, When};
 use super::{Day, Profile, rules};
@@ -82,7 +83,11 @@ impl Year {
 
     /// When it is above another, in words, and both values.
     pub(crate) fn excess_over(&self, other: &Self) -> Option<(String, f64, f64)> {
-        let dates = self.dates.iter().zip(&other.dates).map(|(((month, day), own), theirs)| {
+        // A pair of profiles is compared on the first date that has it.
+        let mut met = HashSet::default();
+        let pairs = self.dates.iter().zip(&other.dates);
+        let new_pairs = pairs.filter(|(own, theirs)| met.insert((own.1, theirs.1)));
+        let dates = new_pairs.map(|(((month, day), own), theirs)| {
             (format!("{day} {}", MONTHS[usize::from(*month) - 1].0), *own, theirs.1)
         });
         let special =

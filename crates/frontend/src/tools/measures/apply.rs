@@ -130,7 +130,7 @@ impl Tool for ApplyMeasure {
         };
         let change = move |model: &mut Model, call: &Call| {
             let loaded = new.map(|bytes| read_back(call, model, bytes)).transpose()?;
-            let listing = Listing { prefix: String::new(), offset: 0, most: CHANGES_SHOWN };
+            let listing = Listing::Sample { most: CHANGES_SHOWN };
             let changes = listing.compare(
                 model.document(),
                 loaded.as_ref().map_or(model.document(), |new| &new.document),

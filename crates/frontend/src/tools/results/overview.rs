@@ -56,8 +56,8 @@ fn flags(course: &Course, log: &ErrorLog, unmet: Option<UnmetHours>) -> Vec<Valu
         false => ("high_unmet_hours", "warning"),
     };
     let missed = (hours > MAX_UNMET_HOURS).then(|| format!("{hours:.1} occupied hours are unmet."));
-    let is_of_convergence =
-        |cause: &&Cause| cause.severity == Severity::Warning && category(cause) == "convergence";
+    // The engine calls a warm-up that does not converge severe.
+    let is_of_convergence = |cause: &&Cause| category(cause) == "convergence";
     let unconverged = log.causes.iter().find(is_of_convergence).map(|it| clipped(&it.message, 300));
     let concerns = course.verdict.as_ref().map(|verdict| verdict.concerns.join(" "));
     let flags = [

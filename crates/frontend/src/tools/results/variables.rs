@@ -61,20 +61,20 @@ impl ListOutputVariables {
         }
         reported.retain(|(name, _), _| is_sought(name));
         let outputs = ended.folder.join(layout::OUTPUTS);
-        let mut others = match has_run_id && search.is_none() {
-            true => Vec::new(),
-            false => Requestable::read_all(&outputs),
-        };
-        let names: HashSet<_> = reported.keys().map(|(name, _)| *name).collect();
-        others.retain(|other| !names.contains(&*other.name) && is_sought(&other.name));
-
         // Both peers have this tool, and only one of them a `run_id`.
         let most =
             page_size(self.limit.unwrap_or(if has_run_id { 200 } else { 50 })).min(MAX_LISTED);
+        let names: HashSet<_> = reported.keys().map(|(name, _)| *name).collect();
+        let is_other = |name: &str| is_sought(name) && !names.contains(name);
+        let (others, other_count) = match has_run_id && search.is_none() {
+            true => Default::default(),
+            false => Requestable::read_first(&outputs, most, is_other),
+        };
+        let all = reported.len() + other_count;
         let reply = if has_run_id {
-            by_frequency(&reported, &others, most)
+            merged(by_frequency(&reported, &others, most), json!({ "truncated": all > most }))
         } else {
-            as_one_list(&reported, &others, most)
+            as_one_list(&reported, &others, most, all)
         };
         let unmatched = unmatched_requests(&outputs);
         let unmatched = (!unmatched.is_empty()).then(|| {
@@ -124,11 +124,10 @@ fn by_frequency(reported: &Reported, others: &[Requestable], most: usize) -> Val
         "variable_count": reported.len() - meters,
         "meter_count": meters,
         "requestable": others.iter().take(room).map(|other| &*other.name).collect::<Value>(),
-        "truncated": reported.len() + others.len() > most,
     })
 }
 
-fn as_one_list(reported: &Reported, others: &[Requestable], most: usize) -> Value {
+fn as_one_list(reported: &Reported, others: &[Requestable], most: usize, all: usize) -> Value {
     let entry = |name: &str, units: &str, key: &str, is_meter: bool, frequency: Option<&str>| {
         let (key, kind) = if is_meter { (None, "meter") } else { (Some(key), "variable") };
         json!({ "name": name, "units": units, "key": key, "type": kind, "reported": frequency })
@@ -139,7 +138,6 @@ fn as_one_list(reported: &Reported, others: &[Requestable], most: usize) -> Valu
     });
     let possible =
         others.iter().map(|other| entry(&other.name, &other.units, "*", other.is_meter, None));
-    let (listed, all): (Vec<_>, _) =
-        (there.chain(possible).take(most).collect(), reported.len() + others.len());
+    let listed: Vec<_> = there.chain(possible).take(most).collect();
     json!({ "total_available": all, "returned": listed.len(), "truncated": listed.len() < all, "variables": listed })
 }

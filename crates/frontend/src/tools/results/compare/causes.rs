@@ -85,7 +85,7 @@ impl<'a> Baseline<'a> {
 
     /// As OSM if both are, which is what their user edited; otherwise as the engine got them.
     fn models(&mut self, call: &Call, other: &Ended) -> Result<Value> {
-        let listing = Listing { prefix: String::new(), offset: 0, most: self.changes_each };
+        let listing = Listing::Sample { most: self.changes_each };
         if [self.ended, other].iter().all(|ended| ended.run.osw_path.is_some()) {
             if self.osm.is_none() {
                 self.osm = self.ended.osm(call)?;
