@@ -48,6 +48,11 @@ pub struct Stage {
 /// The current model's handle, file and revision.
 type Standing = [Value; 3];
 
+/// What `$building` is registered with.
+pub fn shop() -> Value {
+    json!({ "building_id": "shop", "timezone": "America/Chicago", "meters": [{ "circuit": "main" }] })
+}
+
 fn file_of(model: &str) -> String {
     format!("stage_{model}.{}", if model.ends_with(IDF) { "idf" } else { "osm" })
 }
@@ -282,8 +287,7 @@ impl Stage {
                 "a.txt".into()
             }
             ("$building", _) => {
-                let shop = json!({ "building_id": "shop", "timezone": "America/Chicago", "meters": [{ "circuit": "main" }] });
-                client.ok("register_building", shop);
+                client.ok("register_building", shop());
                 client.call(
                     "import_readings",
                     json!({ "csv_path": "readings.csv", "building_id": "shop" }),

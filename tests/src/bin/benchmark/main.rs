@@ -4,6 +4,7 @@
 mod buildings;
 mod calls;
 mod cluster;
+mod copies;
 mod dispatch;
 mod fast;
 mod hvac;
@@ -15,9 +16,11 @@ mod retrofits;
 mod runs;
 mod start;
 mod studies;
+mod tools;
 mod typical;
 mod views;
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Instant;
 
@@ -34,11 +37,17 @@ struct Options {
     /// For the part `fast`: the models whose names contain one of these
     #[arg(long, value_delimiter = ',', default_value = "SchoolPrimary")]
     fast_models: Vec<String>,
+    /// Time the bem-mcp and bem-worker in this folder, and build none
+    #[arg(long, value_name = "DIR")]
+    programs: Option<PathBuf>,
+    #[command(flatten)]
+    tools: tools::ToolOptions,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Part {
     Start,
+    Tools,
     Calls,
     Models,
     Buildings,
@@ -104,7 +113,9 @@ fn megabytes(pid: u32, measure: &str) -> f64 {
 
 fn main() -> ExitCode {
     let options = Options::parse();
-    if cfg!(debug_assertions) {
+    if let Some(folder) = &options.programs {
+        bem_tests::use_programs_in(folder);
+    } else if cfg!(debug_assertions) {
         eprintln!("Timings of a debug build mean nothing; add --release.");
         return ExitCode::FAILURE;
     }
@@ -112,6 +123,9 @@ fn main() -> ExitCode {
     let mut report = Report::default();
     if wanted(Part::Start) {
         start::measure(&mut report);
+    }
+    if wanted(Part::Tools) {
+        tools::measure(&mut report, &options.tools);
     }
     if wanted(Part::Calls) {
         calls::measure(&report);

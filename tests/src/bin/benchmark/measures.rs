@@ -61,8 +61,14 @@ pub fn measure(report: &mut Report) {
             bare / ours >= target,
         );
     }
+    let second = median((0..ROUNDS).map(|_| {
+        sleep(PAUSE);
+        apply(&mut client, "python");
+        apply(&mut client, "python")
+    }));
+    report.figure("  in Python, straight after another", milliseconds(second));
     let at_once = median((0..ROUNDS).map(|_| apply(&mut client, "python")));
-    report.figure("  in Python, with no pause for the next host", milliseconds(at_once));
+    report.figure("  in Python, in a row with no pause at all", milliseconds(at_once));
 
     let office = example("model/ASHRAE901_OfficeMedium_STD2019_Denver.idf");
     let run = client

@@ -4,10 +4,11 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use bem_document::{Document, Format, Object, Version};
-use bem_tests::{Client, Site, corpus, engines, example, program, with_sdk};
+use bem_document::Format;
+use bem_tests::{Client, Site, corpus, example, program, with_sdk};
 use serde_json::{Value, json};
 
+use crate::copies::{multiplied, parse};
 use crate::start::{client_of, peer};
 use crate::{Report, median, megabytes, milliseconds, timed};
 
@@ -218,33 +219,9 @@ fn load_and_edit(server: &Path, model: &Path, zone_type: &str) -> Vec<f64> {
     vec![times[0], median(rounds), times[steps.len()]]
 }
 
-/// Nine more copies of every object that there can be several of, each pointing at its own copies.
 fn ten_times(path: &Path) -> PathBuf {
-    let (engines, format) = (engines(), Format::of(path).unwrap());
-    let schema = if format == Format::Osm {
-        engines.osm_schema(&|_| {})
-    } else {
-        engines.schema(Version::new(25, 2), &|_| {})
-    };
-    let original = Document::parse(fs::read(path).unwrap(), format, schema.unwrap()).unwrap();
-    let is_copied = |object: &Object| object.object_type().is_some_and(|known| !known.is_unique);
-    let mut model = original.clone();
-    for (copy, object) in (1..10)
-        .flat_map(|copy| original.objects().filter(is_copied).map(move |object| (copy, object)))
-    {
-        let value = |(at, value): (usize, String)| {
-            let is_own = object.object_type().unwrap().name_at == Some(at)
-                || format == Format::Osm && at == 0;
-            match is_own || object.target_at(at).as_ref().is_some_and(is_copied) {
-                true if value.starts_with('{') => format!("{{{copy:08x}{}", &value[9..]),
-                true => format!("{value} {copy}x"),
-                false => value,
-            }
-        };
-        let id = model.add(&object.type_name()).unwrap();
-        model.set_all(id, object.to_values().into_iter().enumerate().map(value).collect()).unwrap();
-    }
+    let format = Format::of(path).unwrap();
     let larger = path.with_file_name("tenfold").with_extension(format.extension());
-    fs::write(&larger, model.to_bytes().unwrap()).unwrap();
+    fs::write(&larger, multiplied(&parse(fs::read(path).unwrap(), format), 10)).unwrap();
     larger
 }

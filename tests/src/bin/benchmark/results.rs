@@ -53,7 +53,7 @@ fn outputs_of(run: &Value) -> PathBuf {
 }
 
 /// The peer finds its last run's folder in the file in which it keeps its session.
-fn peer_reading(site: &Site, outputs: &Path) -> Client {
+pub fn peer_reading(site: &Site, outputs: &Path) -> Client {
     let mut first = client_of(site, &peer());
     seconds(&mut first, "load_model", &json!({ "file_path": outputs.join("in.idf") }));
     first.close();
