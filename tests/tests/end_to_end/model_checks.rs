@@ -120,7 +120,7 @@ fn each_check_finds_its_fault() {
     model.extend(faults.map(|(text, ..)| text));
     client.ok("load_model", json!({ "file_path": site.write("faulty.idf", model) }));
     let reply = client.ok("check_model_integrity", json!({}));
-    let mut found: Vec<_> = column(&reply["issues"], "category")
+    let mut found: Vec<_> = column(&reply["issues"], "check")
         .into_iter()
         .zip(column(&reply["issues"], "object_name"))
         .collect();

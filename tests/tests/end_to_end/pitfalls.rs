@@ -164,7 +164,7 @@ fn details_hold_the_values_and_not_only_the_names_of_their_holders() {
         json!({ "minimum": 16.0, "maximum": 20.0 })
     );
     let schedule = client.ok("get_schedule_details", json!({ "schedule_name": "Heating" }));
-    assert_mentions(&schedule["schedule"]["fields"], &["Until: 6:00", "16"]);
+    assert_mentions(&schedule["schedule"]["values"], &["Until: 6:00", "16"]);
 }
 
 #[test]
@@ -186,6 +186,46 @@ fn a_design_day_has_the_pressure_of_its_site() {
     // The standard atmosphere at 1,650 m.
     let added = client.ok("add_design_day", day);
     assert_near(&added["design_day"]["barometric_pressure_pa"], 83_011.0, 20.0);
+}
+
+#[test]
+fn the_engines_own_buildings_say_that_as_saved_they_are_no_year() {
+    let site = Site::embedded();
+    let mut client = site.client();
+    for (name, simulated, has_energy) in [
+        ("RefBldgSmallOfficeNew2004_Chicago", "design days only", false),
+        ("ASHRAE901_OfficeSmall_STD2019_Denver", "in 3 run periods", true),
+    ] {
+        let path = example(&format!("model/{name}.idf"));
+        let run = client.simulate(json!({ "model_path": path, "epw_path": CHICAGO }));
+        let results = &run["results"];
+        assert_mentions(&results["simulated"], &[simulated]);
+        assert_eq!(results["total_site_energy_GJ"].is_number(), has_energy, "{results}");
+        assert!(results["eui_kBtu_ft2"].is_null(), "{results}");
+    }
+}
+
+#[test]
+fn meters_and_loads_count_a_multiplier_and_a_zones_variable_says_that_it_does_not() {
+    const METER: &str = "DistrictHeatingWater:Facility";
+    const VARIABLE: &str = "Zone Air System Sensible Heating Energy";
+    let site = Site::embedded();
+    let mut client = site.client();
+    let [one, three] = [1, 3].map(|times| {
+        let text = box_with("Room, 0, 0, 0, 0, 1, 1", &format!("Room, 0, 0, 0, 0, 1, {times}"));
+        let text = text.replace("12, 31", "1, 31") + &format!("Output:Variable, *, {VARIABLE};");
+        let run = client.simulate(model(&site, "box.idf", text));
+        let [meter, variable] = [METER, VARIABLE].map(|name| {
+            client.ok("query_timeseries", json!({ "variable_name": name, "aggregate": "total" }))
+        });
+        assert_mentions(&variable["notes"], &["without its multiplier"]);
+        let compared = client.ok("compare_runs", json!({ "baseline_run_id": run["run_id"] }));
+        let load = &compared["baseline"]["heating_load_kBtu"];
+        [&meter["data"][0]["value"], load, &variable["data"][0]["value"]].map(number)
+    });
+    for (at, ratio) in [3.0, 3.0, 1.0].into_iter().enumerate() {
+        assert_near(&json!(three[at] / one[at]), ratio, 0.01);
+    }
 }
 
 /// The order of objects can change the engine's figures.

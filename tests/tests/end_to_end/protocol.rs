@@ -35,8 +35,7 @@ fn a_wrong_call_is_answered_with_what_to_try() {
     let mut client = site.client();
     let unknown = "0".repeat(32);
     for (tool, arguments, words) in [
-        ("run_simulaton", json!({}), &["Unknown tool", "run_simulation"][..]),
-        ("cancel_run", json!({}), &["required", "run_id"]),
+        ("cancel_run", json!({}), &["required", "run_id"][..]),
         ("get_run_status", json!({ "runid": "x" }), &["Did you mean run_id"]),
         (
             "get_run_status",
@@ -63,6 +62,28 @@ fn a_wrong_call_is_answered_with_what_to_try() {
         [&reply["status"], &reply["name"], &reply["run"]["provenance"]["period"]],
         ["success", "7", "annual"]
     );
+}
+
+#[test]
+fn faults_of_the_protocol_have_its_error_codes() {
+    let mut site = Site::redis();
+    let mut client = site.client();
+    assert!(
+        client.greeting["capabilities"]["extensions"]["io.modelcontextprotocol/ui"].is_object()
+    );
+    let unknown = client.error("tools/call", json!({ "name": "run_simulaton" }));
+    assert_eq!(unknown["code"], -32602);
+    assert_mentions(&unknown["message"], &["Unknown tool", "run_simulation"]);
+    for kind in ["tools", "prompts", "resources", "resources/templates", "skills"] {
+        let error = client.error(&format!("{kind}/list"), json!({ "cursor": "2" }));
+        assert_eq!(error["code"], -32602, "{kind}");
+    }
+
+    let results = json!({ "uri": "idfkit://simulation/results" });
+    assert_eq!(client.error("resources/read", results.clone())["code"], -32002);
+    client.ok("run_simulation", model(&site, "slow.idf", slow_box()));
+    site.stop_redis();
+    assert_eq!(client.error("resources/read", results)["code"], -32603);
 }
 
 #[test]

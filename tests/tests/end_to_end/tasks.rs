@@ -6,15 +6,21 @@ fn capabilities() -> Value {
     json!({ "extensions": { "io.modelcontextprotocol/tasks": {} } })
 }
 
-/// A request of the sessionless protocol. Returns the whole response.
-fn request(server: &Server, token: &str, method: &str, params: Value) -> Value {
+/// The parameters as the sessionless protocol has them.
+fn sessionless(params: Value) -> Value {
     let meta = json!({
         "io.modelcontextprotocol/protocolVersion": "2026-07-28",
         "io.modelcontextprotocol/clientInfo": { "name": "bem-tests", "version": "0" },
         "io.modelcontextprotocol/clientCapabilities": capabilities(),
     });
+    and(params, json!({ "_meta": meta }))
+}
+
+/// Returns the whole response.
+fn request(server: &Server, token: &str, method: &str, params: Value) -> Value {
     let name = params.get("name").unwrap_or(&params["taskId"]).as_str().unwrap().to_owned();
-    let message = json!({ "jsonrpc": "2.0", "id": 1, "method": method, "params": and(params, json!({ "_meta": meta })) });
+    let message =
+        json!({ "jsonrpc": "2.0", "id": 1, "method": method, "params": sessionless(params) });
     let request =
         server.post(&message).bearer_auth(token).header("MCP-Protocol-Version", "2026-07-28");
     request.header("Mcp-Method", method).header("Mcp-Name", name).send().unwrap().json().unwrap()
@@ -65,16 +71,20 @@ fn a_simulation_is_a_task_that_outlives_the_server_and_is_its_users_alone() {
 }
 
 #[test]
-fn over_stdio_too_but_not_for_a_call_that_is_already_answered() {
+fn over_stdio_too_but_not_for_an_answered_call_or_in_an_earlier_revision() {
     let site = Site::embedded();
     let mut client = Client::start_declaring(site.command("bem-mcp"), capabilities());
     let arguments = model(&site, "box.idf", BOX);
-    let task =
-        client.request("tools/call", json!({ "name": "run_simulation", "arguments": arguments }));
+    let call = |arguments| sessionless(json!({ "name": "run_simulation", "arguments": arguments }));
+    let task = client.request("tools/call", call(arguments.clone()));
+    let get = sessionless(json!({ "taskId": task["taskId"] }));
     eventually("the task to end", || {
-        (client.request("tasks/get", json!({ "taskId": task["taskId"] }))["status"] == "completed")
-            .then_some(())
+        (client.request("tasks/get", get.clone())["status"] == "completed").then_some(())
     });
-    assert_eq!(client.ok("run_simulation", arguments)["cached"], true);
-    client.refused("run_simulation", json!({}));
+    let repeat = client.request("tools/call", call(arguments.clone()));
+    assert_eq!(repeat["structuredContent"]["cached"], true);
+    assert_eq!(client.request("tools/call", call(json!({})))["isError"], true);
+
+    let plain = client.ok("run_simulation", and(arguments, json!({ "cache": false })));
+    assert!(plain["run"]["ended_at"].is_null());
 }

@@ -7,7 +7,7 @@ use rmcp::model::{Resource, ResourceContents, ResourceTemplate};
 use super::catalogues::CATALOGUES;
 use super::skills;
 use crate::call::Call;
-use crate::failure::{Failure, Result};
+use crate::failure::{Code, Failure, Result};
 use crate::tools::views::{self, APPS, VIEWS};
 use crate::tools::{FILE_MANAGER, Lookup, RunLookup};
 
@@ -58,8 +58,13 @@ pub async fn read(uri: &str, call: &Call) -> Result<ResourceContents, ErrorData>
         return skills::read(uri.into(), call).await;
     }
     if let Some(found) = of_views(uri, call).await {
-        let failed = |failure: Failure| ErrorData::resource_not_found(failure.message, None);
-        let media_type = if uri.starts_with("ui:") { PAGE_TYPE } else { JSON_TYPE };
+        let is_app = uri.starts_with("ui:");
+        // An app exists even if its library cannot be installed.
+        let failed = |failure: Failure| match is_app {
+            true => ErrorData::internal_error(failure.message, None),
+            false => as_error(failure),
+        };
+        let media_type = if is_app { PAGE_TYPE } else { JSON_TYPE };
         return Ok(ResourceContents::text(found.map_err(failed)?, uri).with_mime_type(media_type));
     }
     let unknown = || {
@@ -73,8 +78,15 @@ pub async fn read(uri: &str, call: &Call) -> Result<ResourceContents, ErrorData>
         PEAK_LOADS => RunLookup::PeakLoads.answer(call).await,
         _ => lookup(uri).ok_or_else(unknown)?.answer(call).await,
     };
-    let json = json.map_err(|failure| ErrorData::resource_not_found(failure.message, None))?;
-    Ok(ResourceContents::text(json.to_string(), uri).with_mime_type(JSON_TYPE))
+    Ok(ResourceContents::text(json.map_err(as_error)?.to_string(), uri).with_mime_type(JSON_TYPE))
+}
+
+/// A fault of the server must not tell a host that the resource is gone.
+fn as_error(failure: Failure) -> ErrorData {
+    match failure.is_transient || failure.code == Some(Code::DiskFull) {
+        true => ErrorData::internal_error(failure.message, None),
+        false => ErrorData::resource_not_found(failure.message, None),
+    }
 }
 
 /// An app, a view that it asks for, or the last run's tables.

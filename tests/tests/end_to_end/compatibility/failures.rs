@@ -72,6 +72,15 @@ fn those_of_openstudio_mcp() {
     let failing = json!({ "name": "failing", "description": "Fails.", "run_body": "raise ValueError('no')", "language": "Python" });
     stage.client.ok("create_measure", failing);
     let mut replies = provoke(&mut stage, &peer, openstudio_failures(), &mut found);
+    stage.site.write("velvet.osm", box_osm().replace("  Rough,", "  Velvet,"));
+    let unloaded = stage.client.run(json!({ "osm_path": "velvet.osm", "epw_path": CHICAGO }));
+    for tool in ["extract_summary_metrics", "extract_simulation_errors"] {
+        replies.push((tool, stage.client.call(tool, of(&unloaded, json!({})))));
+    }
+    for code in list(&peer["values"]["error_codes"]) {
+        let has_it = |(_, it): &(&str, Value)| it["error"] == *code && it["message"].is_string();
+        found.unless(replies.iter().any(has_it), format!("the code {code}"), "is never given");
+    }
     stage.client.ok("new_model", json!({ "format": "osm" }));
     replies.push(("validate_model", stage.client.call("validate_model", json!({}))));
 

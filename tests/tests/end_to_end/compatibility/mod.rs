@@ -1,9 +1,11 @@
 //! The running server against the recorded interfaces of the servers that it replaces.
 
+mod bounds;
 mod failures;
 mod server;
 mod shapes;
 mod tools;
+mod units;
 mod values;
 
 use std::fmt::Display;
@@ -58,12 +60,16 @@ fn reply_to(stage: &mut Stage, tool: &str, example: &Example, other: Value) -> V
 
 /// What differs, and how.
 #[derive(Default)]
-struct Differences(Vec<(String, String)>);
+struct Differences {
+    found: Vec<(String, String)>,
+    /// Only some tools were tried, so an excuse may go unused.
+    is_partial: bool,
+}
 
 impl Differences {
     fn unless(&mut self, is_same: bool, subject: impl Display, detail: impl Display) {
         if !is_same {
-            self.0.push((subject.to_string(), bem_document::clipped(&detail.to_string(), 300)));
+            self.found.push((subject.to_string(), bem_document::clipped(&detail.to_string(), 300)));
         }
     }
 
@@ -82,13 +88,13 @@ impl Differences {
         };
         let rows = rows();
         let mut wrong = Vec::new();
-        for (subject, detail) in &self.0 {
+        for (subject, detail) in &self.found {
             if !excuses.iter().any(|(pattern, _)| fits(pattern, subject)) {
                 wrong.push(format!("{subject}: {detail}"));
             }
         }
         for (pattern, words) in excuses {
-            if !self.0.iter().any(|(subject, _)| fits(pattern, subject)) {
+            if !self.is_partial && !self.found.iter().any(|(subject, _)| fits(pattern, subject)) {
                 wrong.push(format!("{pattern} is excused, but does not differ"));
             }
             if !rows.iter().any(|row| row.join(" | ").contains(words)) {

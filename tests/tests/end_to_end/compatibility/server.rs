@@ -78,7 +78,7 @@ fn help_on(variable: &str) -> Option<String> {
 #[cfg_attr(not(corpus), ignore = "needs the corpus")]
 fn settings() {
     let mut found = Differences::default();
-    let page = fs::read_to_string(repository("docs/configuration.md")).unwrap();
+    let page = fs::read_to_string(repository("docs/settings.md")).unwrap();
     let help = Site::embedded().cli(&["--help"]).stdout;
     for peer in [OPENSTUDIO, IDFKIT].map(interface) {
         for flag in list(&peer["server"]["flags"]) {
@@ -102,7 +102,9 @@ fn settings() {
                 Some((_, ours)) => ours.starts_with(&format!("{default}]")),
                 None => {
                     ["null", "{}", "0"].contains(&&*default)
-                        || row.is_some_and(|row| row.contains(&format!("| `{default}`")))
+                        || row.is_some_and(|row| {
+                            row.replace('`', "").contains(&format!("| {default}"))
+                        })
                 }
             };
             found.unless(is_same, format!("{variable} default"), help);

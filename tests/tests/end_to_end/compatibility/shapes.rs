@@ -25,7 +25,7 @@ pub fn mismatch(value: &Value, shape: &Value, place: &str) -> Option<String> {
             items.iter().find_map(|item| mismatch(item, &shapes[0], place))
         }
         (Value::String(kinds), _) => {
-            let is = |kind: &str| match kind.split('=').next().unwrap() {
+            let is = |kind: &str| match kind {
                 "str" => value.is_string(),
                 "int" => value.is_i64(),
                 "num" => value.is_number(),
@@ -37,5 +37,35 @@ pub fn mismatch(value: &Value, shape: &Value, place: &str) -> Option<String> {
             unlike().filter(|_| !kinds.split('|').any(is))
         }
         _ => unlike(),
+    }
+}
+
+/// The keys of a shape that none of these values has, and whose shape is therefore untested.
+pub fn unseen(values: &[&Value], shape: &Value, place: &str) -> Vec<String> {
+    match shape {
+        Value::Object(keys) if keys.contains_key("$or") => {
+            let structures = list(&shape["$or"]).iter().filter(|it| !it.is_string());
+            let found = structures.map(|shape| unseen(values, shape, place));
+            found.min_by_key(Vec::len).unwrap_or_default()
+        }
+        Value::Object(keys) => {
+            let of_key = |(key, shape): (&String, &Value)| {
+                let (key, objects) = (key.trim_end_matches('?'), values.iter());
+                let members = objects.filter_map(|it| it.as_object()).flatten();
+                let own = members.filter(|(own, _)| key == "*" || *own == key);
+                let (own, place): (Vec<_>, _) =
+                    (own.map(|(_, it)| it).collect(), format!("{place}.{key}"));
+                match own.is_empty() && key != "*" {
+                    true => vec![place],
+                    false => unseen(&own, shape, &place),
+                }
+            };
+            keys.iter().flat_map(of_key).collect()
+        }
+        Value::Array(shapes) => {
+            let items: Vec<_> = values.iter().filter_map(|it| it.as_array()).flatten().collect();
+            unseen(&items, &shapes[0], place)
+        }
+        _ => Vec::new(),
     }
 }

@@ -1,5 +1,7 @@
 //! The names and labels that the peers' replies are known to hold.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use super::*;
 
 #[test]
@@ -83,6 +85,13 @@ fn those_of_openstudio_mcp() {
         assert!(ours.is_object(), "{name} is not among the materials");
         found.unless(is_same, format!("material {name}"), ours);
     }
+    let arguments = list(&values["measure_argument_types"]).iter().enumerate().map(|(at, kind)| {
+        json!({ "name": format!("a{at}"), "type": kind, "values": (kind == "Choice").then_some(["x"]) })
+    });
+    let measure = json!({ "name": "kinds", "description": "Has each.", "language": "Python", "run_body": "pass", "arguments": Value::from_iter(arguments) });
+    stage.client.ok("create_measure", measure);
+    let listed = stage.client.ok("list_measure_arguments", json!({ "measure_dir": "kinds" }));
+    assert_eq!(json!(column(&listed["arguments"], "type")), values["measure_argument_types"]);
     for status in list(&values["run_status"]) {
         stage.client.ok("list_runs", json!({ "status": status }));
     }
@@ -94,6 +103,54 @@ fn those_of_openstudio_mcp() {
         ("system 10 is *", "9 and 10 are air loops"),
         ("material *", "`openstudio://common-materials`"),
     ]);
+}
+
+#[test]
+#[cfg_attr(not(corpus), ignore = "needs the corpus")]
+fn the_codes_categories_and_flags_of_idfkit_mcp() {
+    let (site, values) = (Site::embedded(), interface(IDFKIT)["values"].take());
+    let faults = "Material, Thin, Fluffy, -1, 1, , 900, , 2; Construction, Odd, Gone; Timestep, 2;
+        Gadget, A; Zone, Empty, north, , , , , 0; Sizing:Zone, Nowhere; Schedule:Constant, Spare, , 1, 2;
+        Fan:ZoneExhaust, Fan, , 0.6, 100, autosize, In, Out; Construction:CfactorUndergroundWall, C, 1, 1;
+        ZoneHVAC:Baseboard:Convective:Electric, Heater, , , warm;
+        WindowMaterial:SimpleGlazingSystem, Pane, 2, 1;";
+    let mut client = opened(&site, "faulty.idf", box_with("SizingPeriod:", "!") + faults);
+    let (validity, mut codes) = (client.ok("validate_model", json!({})), Vec::new());
+    ["errors", "warnings"].iter().for_each(|key| codes.extend(column(&validity[key], "code")));
+    // W001 says that there is no schema, and here a model does not load without one.
+    for (code, _) in members(&values["validation_codes"]).filter(|it| it.0 != "W001") {
+        assert!(codes.contains(&code.as_str()), "{code} is not in {validity:#}");
+    }
+    let issues = client.ok("check_model_integrity", json!({}))["issues"].take();
+    assert_eq!(
+        BTreeSet::from_iter(column(&issues, "category")),
+        list(&values["integrity_categories"]).iter().filter_map(Value::as_str).collect()
+    );
+
+    // People in a room that is never warm enough, for so many days.
+    let cold = |last_day: &str| {
+        box_with("Ideal, , Supply;", "Ideal, , Supply, , , , , , , LimitCapacity, , 10;")
+            .replace("12, 31", last_day)
+            + "People, Staff, Room, Always, People, 1, , , 0.3, , Heating;"
+    };
+    let restless =
+        box_with("0.04, 0.4, MinimalShadowing, 25", "0.0001, 0.0001, MinimalShadowing, 2");
+    let mut raised = BTreeMap::new();
+    for text in [cold("1, 20"), cold("2, 28"), restless, box_with("Lamps, Room", "Lamps, Hall")] {
+        client.run(model(&site, "box.idf", text));
+        let results = resource(&mut client, "idfkit://simulation/results");
+        let flags = list(&results["qa_flags"]).iter().filter(|it| it["flag"] != "suspect");
+        raised.extend(
+            flags.map(|it| (it["flag"].as_str().unwrap().to_owned(), it["severity"].clone())),
+        );
+        for warning in items(&results["classified_warnings"]) {
+            assert!(
+                list(&values["warning_categories"]).contains(&warning["category"]),
+                "{warning}"
+            );
+        }
+    }
+    assert_eq!(json!(raised), values["qa_flags"]);
 }
 
 #[test]
@@ -133,6 +190,17 @@ fn those_of_idfkit_mcp() {
     for component in ["cooling", "heating"].iter().flat_map(|it| list(&peaks[it]["components"])) {
         let is_known = list(&values["peak_components"]).contains(&component["name"]);
         found.unless(is_known, format!("peak component {}", component["name"]), "unknown");
+    }
+    for (other, kind) in [json!({}), json!({ "query": null, "latitude": 42, "longitude": -88 })]
+        .into_iter()
+        .zip(list(&values["search_type"]))
+    {
+        let reply = call("search_weather_stations", other);
+        found.unless(reply["search_type"] == *kind, format!("search type {kind}"), reply);
+    }
+    let reports = call("list_simulation_reports", json!({})).to_string();
+    for report in list(&values["summary_reports_added"]) {
+        found.unless(reports.contains(&report.to_string()), format!("report {report}"), "absent");
     }
     stage.client.ok("new_model", json!({}));
     for kind in list(&values["new_model_objects"]) {

@@ -44,7 +44,8 @@ impl Tool for CheckModelIntegrity {
             let all = bem_building::integrity(document);
             let errors = all.iter().filter(|issue| issue.severity == Severity::Error).count();
             let rest = all.get(self.offset..).unwrap_or_default();
-            let issues = fitting(rest, LIST_BYTES);
+            let described: Vec<_> = rest.iter().map(with_category).collect();
+            let issues = fitting(&described, LIST_BYTES);
             let reply = json!({
                 "passed": errors == 0,
                 "error_count": errors,
@@ -56,6 +57,17 @@ impl Tool for CheckModelIntegrity {
         })
         .await
     }
+}
+
+/// With one of idfkit-mcp's four categories, and the name of the check beside it.
+fn with_category(issue: &Issue) -> Value {
+    let category = match issue.category {
+        "required_simulation_controls" => "controls",
+        "orphan_schedules" => "schedules",
+        "hvac_zone_references" => "hvac",
+        _ => "geometry",
+    };
+    merged(json!(issue), json!({ "category": category, "check": issue.category }))
 }
 
 /// Says where a list goes on, if it does.
