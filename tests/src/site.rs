@@ -21,6 +21,7 @@ pub struct Site {
     folder: TempDir,
     variables: Vec<(String, String)>,
     uid: Option<u32>,
+    has_own_programs: bool,
     redis: Option<Process>,
 }
 
@@ -45,7 +46,7 @@ impl Site {
             .unwrap();
         let [runs, work, inputs] = ["runs", "work", "inputs"].map(|name| folder.path().join(name));
         fs::create_dir(folder.path().join("project")).unwrap();
-        Self { folder, variables: Vec::new(), uid: None, redis: None }
+        Self { folder, variables: Vec::new(), uid: None, has_own_programs: false, redis: None }
             .with("OSMCP_RUN_ROOT", runs.display())
             .with("OSMCP_WORK_DIR", work.display())
             .with("OPENSTUDIO_MCP_INPUT_ROOT", inputs.display())
@@ -58,25 +59,34 @@ impl Site {
     /// With a Redis of its own, on a loopback port and behind a password. It has no worker yet.
     pub fn redis() -> Self {
         let mut site = Self::embedded();
-        let (server, port) = eventually("a free port", || {
+        let port = eventually("a free port", || {
             let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
-            let mut command = Command::new("redis-server");
-            command.args(["--bind", "127.0.0.1", "--port", &port.to_string()]);
-            command.args(["--requirepass", "sesame", "--appendonly", "yes", "--save", ""]);
-            let server = command.current_dir(&site.folder).stdout(Stdio::piped()).spawn();
-            let mut server = Process(server.expect("the tests need redis-server on PATH"));
-            let mut log =
-                BufReader::new(server.0.stdout.as_mut().unwrap()).lines().map_while(Result::ok);
-            log.any(|line| line.contains("Ready to accept")).then_some((server, port))
+            site.start_redis(&port.to_string()).then_some(port)
         });
-        site.redis = Some(server);
         let blobs = site.path("../blobs");
         site.with("OSMCP_REDIS_URL", format!("redis://:sesame@127.0.0.1:{port}"))
             .with("OSMCP_BLOB_URL", format!("file://{}", blobs.display()))
     }
 
+    /// Returns whether the port was free.
+    fn start_redis(&mut self, port: &str) -> bool {
+        let mut command = Command::new("redis-server");
+        command.args(["--bind", "127.0.0.1", "--port", port]);
+        command.args(["--requirepass", "sesame", "--appendonly", "yes", "--save", ""]);
+        let server = command.current_dir(&self.folder).stdout(Stdio::piped()).spawn();
+        let server = Process(server.expect("the tests need redis-server on PATH"));
+        let log = BufReader::new(self.redis.insert(server).0.stdout.as_mut().unwrap());
+        log.lines().map_while(Result::ok).any(|line| line.contains("Ready to accept"))
+    }
+
     pub fn stop_redis(&mut self) {
         self.redis = None;
+    }
+
+    /// After [`Self::stop_redis`], with what it had stored.
+    pub fn restart_redis(&mut self) {
+        let port = self.variable("OSMCP_REDIS_URL").rsplit(':').next().unwrap().to_owned();
+        eventually("Redis's port", || self.start_redis(&port).then_some(()));
     }
 
     pub fn with(mut self, variable: &str, value: impl ToString) -> Self {
@@ -88,14 +98,21 @@ impl Site {
         &self.variables.iter().rfind(|(known, _)| known == name).unwrap().1
     }
 
+    /// The product then runs from copies, which no later build replaces.
+    pub fn with_own_programs(mut self) -> Self {
+        for name in ["bem-mcp", "bem-worker"] {
+            self.copy(&program(name), &format!("../{name}"));
+        }
+        self.has_own_programs = true;
+        self
+    }
+
     /// Under root, the product then runs as another uid, from copies that this uid can reach.
     pub fn as_an_ordinary_user(mut self) -> Self {
         if !geteuid().is_root() {
             return self;
         }
-        for name in ["bem-mcp", "bem-worker"] {
-            self.copy(&program(name), &format!("../{name}"));
-        }
+        self = self.with_own_programs();
         for folder in ["..", "."] {
             chown(self.path(folder), Some(ORDINARY_UID), Some(ORDINARY_UID)).unwrap();
         }
@@ -160,7 +177,7 @@ impl Site {
     }
 
     pub fn program(&self, name: &str) -> PathBuf {
-        if self.uid.is_some() { self.path("..").join(name) } else { program(name) }
+        if self.has_own_programs { self.path("..").join(name) } else { program(name) }
     }
 
     /// `bem-mcp` or `bem-worker`.
@@ -182,12 +199,16 @@ impl Site {
 
     /// A `bem-worker`, once it is ready. It has no folder in common with the frontend.
     pub fn worker(&self) -> Process {
-        let log = tempfile::NamedTempFile::new_in(&self.folder).unwrap();
+        self.worker_logging_to(tempfile::NamedTempFile::new_in(&self.folder).unwrap().path())
+    }
+
+    pub fn worker_logging_to(&self, log: &Path) -> Process {
         let mut command = self.command("bem-worker");
-        command.env_remove("OSMCP_RUN_ROOT").current_dir("/").stderr(log.reopen().unwrap());
+        command.env_remove("OSMCP_RUN_ROOT").current_dir("/");
+        command.stderr(fs::File::create(log).unwrap());
         let mut worker = Process(command.spawn().unwrap());
         eventually("the worker to start", || {
-            let log = fs::read_to_string(&log).unwrap();
+            let log = fs::read_to_string(log).unwrap();
             assert!(worker.0.try_wait().unwrap().is_none(), "{log}");
             log.contains("worker ready").then_some(())
         });
