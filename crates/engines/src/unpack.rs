@@ -28,6 +28,7 @@ pub const OSM_IDD: &str = "osm.idd";
 pub(crate) const MANUAL_PAGES: &str = "doc_locations.json";
 /// In the schemas' folder.
 pub(crate) const STATIONS: &str = "stations.tsv";
+const SCHEMAS_LICENCE: &str = "LICENSE";
 
 /// In the standards' folder.
 pub(crate) const STANDARDS_TABLES: &str = "tables.tsv";
@@ -56,7 +57,7 @@ pub(crate) fn unpack(
         let Some(name) = entry.enclosed_name().filter(|_| entry.is_file()) else { continue };
         if package.kind == Kind::Schemas && name.ends_with("stations.json.gz") {
             fs::write(target.join(STATIONS), bem_weather::pack_stations(GzDecoder::new(entry))?)?;
-        } else if package.kind == Kind::Schemas && !name.ends_with(MANUAL_PAGES) {
+        } else if package.kind == Kind::Schemas && kept_name(package.kind, &name).is_none() {
             pack_schema(&name, entry, target)?;
         } else if package.kind == Kind::Standards && !name.ends_with(STANDARDS_LICENCE) {
             pack_table(&name, entry, &mut tables)?;
@@ -84,7 +85,8 @@ fn kept_name(kind: Kind, name: &Path) -> Option<PathBuf> {
         return Some(Path::new(EXAMPLES).join(example));
     }
     if kind == Kind::Schemas {
-        return Some(MANUAL_PAGES.into());
+        let wanted = [MANUAL_PAGES, SCHEMAS_LICENCE].into_iter().find(|file| name.ends_with(file));
+        return wanted.map(PathBuf::from);
     }
     if kind == Kind::Standards {
         return Some(STANDARDS_LICENCE.into());

@@ -22,7 +22,6 @@ const RESOURCES: [(&str, &[&str]); 13] = [
             "Pump:",
             "Coil:Heating:Electric",
             "ZoneHVAC:Baseboard:Convective:Electric",
-            "HVACTemplate:System:",
         ],
     ),
     ("NaturalGas", &["GasEquipment"]),

@@ -74,4 +74,24 @@ fn the_differences_of_two_systems_begin_with_their_equipment() {
     let differences = client.ok("diff_models", json!({}));
     let shown = format!("{} {}", differences["changes"], differences["by_type"]);
     assert!(shown.contains("VariableRefrigerantFlow") && !shown.contains("OS:PortList"), "{shown}");
+    let sizing = client.ok("diff_models", json!({ "object_type": "OS:Sizing:Zone" }));
+    assert!(names.contains(&sizing["changes"][0]["refers_to"].as_str().unwrap()), "{sizing}");
+}
+
+#[test]
+fn a_comparison_shows_each_type_of_change_and_a_failed_run_names_the_next_step() {
+    let site = Site::embedded();
+    let mut client = site.client();
+    let schedules: String = (0..20).map(|n| format!("Schedule:Constant, S{n}, , 1;\n")).collect();
+    let changed = format!("{BOX}{schedules}Material:NoMass, Felt, Rough, 1;\n");
+    let runs = [("box.idf", BOX), ("changed.idf", &changed)]
+        .map(|(name, text)| client.simulate(model(&site, name, text)));
+    assert!(client.about("get_run_status", &runs[0])["next"].is_null());
+    let both = json!({ "run_ids": [runs[0]["run_id"], runs[1]["run_id"]] });
+    let changes = &client.ok("compare_runs", both)["retrofit"]["differences"]["model"]["changes"];
+    assert_eq!(column(changes, "name")[..3], ["S0", "Felt", "S1"]);
+
+    let misspelt = BOX.replace("Roof, Roof, Shell,", "Roof, Roof, Shel,");
+    let failed = client.run(model(&site, "misspelt.idf", misspelt));
+    assert_eq!(client.about("get_run_status", &failed)["next"], "diagnose_run");
 }

@@ -1,5 +1,7 @@
 //! `bem-mcp doctor`. It installs nothing, and tries what it reports on.
 
+use std::fs::File;
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -93,7 +95,17 @@ fn engines(app: &App, findings: &mut Findings) {
     }
     if packages.iter().any(|package| engines.installed(package).is_none()) {
         findings.check(engines.pip());
+        findings.check(try_writing(engines.folder()));
     }
+}
+
+/// In the nearest folder that exists, so that nothing is left behind.
+fn try_writing(folder: &Path) -> Result<File> {
+    let nearest = folder.ancestors().find(|path| path.exists()).unwrap_or(folder);
+    tempfile::tempfile_in(nearest).with_context(|| {
+        let folder = folder.display();
+        format!("{folder} cannot be written; set OSMCP_ENGINES_DIR to a folder that can")
+    })
 }
 
 /// Returns whether it answers.

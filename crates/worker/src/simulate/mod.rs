@@ -84,8 +84,9 @@ pub(crate) async fn engine_input(
     };
     // Nobody could read the series of a variant of which only the metrics are kept.
     let with_series = task.keeps_results;
+    let own_schema = schema.clone();
     let prepared = unblock(move || {
-        let model = Document::parse(source, format, schema).map_err(model_error);
+        let model = Document::parse(source, format, own_schema).map_err(model_error);
         Ok(model
             .and_then(|model| prepare(model, period, weather.as_deref(), &at_hand, with_series)))
     });
@@ -95,8 +96,19 @@ pub(crate) async fn engine_input(
 
     if prepared.has_templates {
         prepared.model = expand::templates(task, engine, prepared.model).await?;
+        if with_series {
+            let requested = unblock(move || Ok(with_hourly_series(prepared.model, schema)));
+            prepared.model = requested.await?.map_err(|error| Halt::failed(model_error(error)))?;
+        }
     }
     Ok(prepared)
+}
+
+/// Which fuels a model of templates uses shows only once they are expanded.
+fn with_hourly_series(idf: Vec<u8>, schema: Arc<Schema>) -> Result<Vec<u8>, bem_document::Error> {
+    let mut model = Document::parse(idf, Format::Idf, schema)?;
+    bem_simulation::request_hourly_series(&mut model)?;
+    model.to_bytes()
 }
 
 /// Those of the files `at_hand` that an IDF from the SDK names.
@@ -187,7 +199,7 @@ fn prepare(
     }
     bem_simulation::set_period(&mut model, period, weather.as_ref()).map_err(model_error)?;
     bem_simulation::request_outputs(&mut model).map_err(model_error)?;
-    if with_series {
+    if with_series && !needs.template_expansion {
         bem_simulation::request_hourly_series(&mut model).map_err(model_error)?;
     }
     let ground = ground::supply(&mut model, weather.as_ref()).map_err(|it| anyhow!(it.0))?;

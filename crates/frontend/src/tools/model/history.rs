@@ -164,7 +164,7 @@ impl Tool for DiffModels {
                 "An OSM has no objects in common with an IDF. Translate it with convert_to_idf, and compare that."
             );
         }
-        let listing = Listing {
+        let listing = Listing::Page {
             prefix: self.object_type.unwrap_or_default(),
             offset: self.offset,
             most: page_size(self.max_results),
@@ -205,10 +205,11 @@ async fn side(call: &Call, named: Option<String>, is_old: bool) -> Result<(Strin
 }
 
 /// Which of the differences to spell out.
-pub struct Listing {
-    pub prefix: String,
-    pub offset: usize,
-    pub most: usize,
+pub enum Listing {
+    /// In the model's order, of the types that begin with `prefix`.
+    Page { prefix: String, offset: usize, most: usize },
+    /// One of each type before a second of any, for a reply that has no further pages.
+    Sample { most: usize },
 }
 
 impl Listing {
@@ -224,6 +225,7 @@ impl Listing {
         by_type.sort_by_key(|(name, counts)| {
             (is_wiring(name), std::cmp::Reverse(counts.iter().sum::<usize>()))
         });
+        let ranks: BTreeMap<_, _> = by_type.iter().map(|(name, _)| name.clone()).zip(0..).collect();
         let by_type = by_type.into_iter().take(TYPES_SHOWN).map(|(name, counts)| {
             (
                 name,
@@ -234,25 +236,44 @@ impl Listing {
                     .collect::<Value>(),
             )
         });
-        let prefix = self.prefix.trim().to_ascii_lowercase();
-        let is_wanted = |difference: &&Difference| {
-            difference.object().type_name().to_ascii_lowercase().starts_with(&prefix)
+        let mut wanted: Vec<_> = differences.iter().collect();
+        let (offset, most) = match self {
+            Self::Page { prefix, offset, most } => {
+                let prefix = prefix.trim().to_ascii_lowercase();
+                wanted
+                    .retain(|it| it.object().type_name().to_ascii_lowercase().starts_with(&prefix));
+                wanted.sort_by_cached_key(|it| is_wiring(&it.object().type_name()));
+                (*offset, *most)
+            }
+            Self::Sample { most } => {
+                let mut seen = vec![0; ranks.len()];
+                let in_turn = wanted.iter().map(|&it| {
+                    let type_name = it.object().type_name();
+                    let rank: usize = ranks[&type_name];
+                    seen[rank] += 1;
+                    ((is_wiring(&type_name), seen[rank], rank), it)
+                });
+                wanted = BTreeMap::from_iter(in_turn).into_values().collect();
+                (0, *most)
+            }
         };
-        let mut wanted: Vec<_> = differences.iter().filter(is_wanted).collect();
-        wanted.sort_by_cached_key(|difference| is_wiring(&difference.object().type_name()));
-        let wanted = wanted.get(self.offset..).unwrap_or_default();
+        let wanted = wanted.get(offset..).unwrap_or_default();
         let listed: Vec<_> =
-            wanted.iter().copied().take(self.most.min(LIST_BYTES)).map(spelt_out).collect();
+            wanted.iter().copied().take(most.min(LIST_BYTES)).map(spelt_out).collect();
         let listed = fitting(&listed, LIST_BYTES * 3 / 4);
-        json!({
+        let mut reply = json!({
             "identical": differences.is_empty(),
             "added": added,
             "removed": removed,
             "changed": changed,
             "by_type": by_type.collect::<Value>(),
             "changes": listed,
-            "next_offset": (listed.len() < wanted.len()).then_some(self.offset + listed.len()),
-        })
+        });
+        if matches!(self, Self::Page { .. }) {
+            reply["next_offset"] =
+                (listed.len() < wanted.len()).then_some(offset + listed.len()).into();
+        }
+        reply
     }
 }
 
@@ -270,7 +291,14 @@ fn kind(difference: &Difference) -> (usize, &'static str) {
 }
 
 fn spelt_out(difference: &Difference) -> Value {
-    let mut change = merged(json!({ "change": kind(difference).1 }), identity(difference.object()));
+    let object = difference.object();
+    let mut change = merged(json!({ "change": kind(difference).1 }), identity(object));
+    // Such as a zone's sizing, which is known only by its zone.
+    if object.name().is_none()
+        && let Some(owner) = object.targets().iter().find_map(|(_, target)| target.name())
+    {
+        change["refers_to"] = owner.into();
+    }
     if let Difference::Changed { fields, .. } = difference {
         let shown = fields.iter().take(FIELDS_SHOWN);
         change["fields"] = shown
