@@ -58,7 +58,7 @@ pub fn issues(client: &mut Client) -> Vec<Value> {
 fn open_spaces(client: &mut Client) -> Vec<Value> {
     let issues = issues(client).into_iter();
     let open =
-        issues.filter(|it| it["category"] == "space_enclosure" && it["object_type"] == "OS:Space");
+        issues.filter(|it| it["check"] == "space_enclosure" && it["object_type"] == "OS:Space");
     open.map(|issue| issue["object_name"].clone()).collect()
 }
 

@@ -64,6 +64,14 @@ fn an_osm_is_cached_and_translated_once_for_all_periods() {
     let arguments = model(&site, "box.osm", box_osm());
     let first = client.simulate(arguments.clone());
     assert_eq!(client.simulate(arguments.clone())["cached"], true);
+    // The key has the contents of its schedule's file, and not its place.
+    for (folder, share, is_cached, lighting_gj) in
+        [("moved", "1", true, LIGHTING_GJ), ("dimmed", "0.5", false, 15.77)]
+    {
+        site.write(&format!("{folder}/box/files/lighting.csv"), hourly(share));
+        let run = client.simulate(model(&site, &format!("{folder}/box.osm"), box_osm()));
+        assert_eq!((&run["cached"], lighting(&mut client, &run)), (&json!(is_cached), lighting_gj));
+    }
     let annual = client.simulate(and(arguments, json!({ "annual": true })));
     assert_eq!((&annual["cached"], &annual["results"]), (&json!(false), &first["results"]));
     assert_mentions(&client.about("get_run_logs", &annual)["text"], &["Using the translation"]);

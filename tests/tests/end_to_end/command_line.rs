@@ -94,6 +94,7 @@ fn doctor_reports_the_sandbox_level_and_names_remedies() {
         (site, "OSMCP_REDIS_URL"),
         (Site::embedded().with("ENERGYPLUS_DIR", "none"), "the folder that holds energyplus"),
         (Site::embedded().with("OSMCP_PYTHON", "./none"), "install python3"),
+        (Site::embedded().with("OSMCP_ENGINES_DIR", "/dev/null/engines"), "set OSMCP_ENGINES_DIR"),
     ] {
         let ill = site.cli(&["doctor"]);
         assert!(!ill.succeeded);

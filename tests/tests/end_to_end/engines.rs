@@ -57,6 +57,12 @@ fn interrupted_concurrent_and_damaged_installs_leave_nothing_broken() {
     client.simulate(arguments.clone());
     assert!(racing.iter_mut().all(|setup| setup.0.wait().unwrap().success()));
     assert_eq!((installed(&site, ".partial-").len(), installed(&site, "").len()), (0, 6));
+    // The SDK's wheel has none.
+    for package in ["/pyenergyplus-", "/idfkit-", "/building-energy-", "/plotly-"] {
+        let files = files_under(installed(&site, package).remove(0));
+        let mut names = files.iter().map(|path| path.file_stem().unwrap());
+        assert!(names.any(|name| name == "LICENSE"), "{package} lost its licence");
+    }
 
     fs::write(installed(&site, "pyenergyplus")[0].join(ENERGYPLUS_LIBRARY), "cut short").unwrap();
     let run = client.simulate(arguments);

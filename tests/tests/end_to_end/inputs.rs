@@ -76,6 +76,10 @@ fn templates_are_expanded_in_idf_and_epjson_and_a_wrong_one_fails() {
         [model(&site, "t.idf", &templated), model(&site, "t.epJSON", as_epjson(&templated))]
     {
         assert_eq!(client.simulate(arguments)["results"], plain["results"]);
+        // This fuel shows only in the expanded objects.
+        let heat =
+            json!({ "variable_name": "DistrictHeatingWater:Facility", "frequency": "Hourly" });
+        client.ok("query_timeseries", heat);
     }
     // Given as they are, ExpandObjects refuses these for having too few fields.
     let short = templated.split("HVACTemplate:Zone").next().unwrap().to_owned()

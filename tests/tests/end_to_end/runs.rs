@@ -147,6 +147,13 @@ fn runs_are_listed_newest_first_and_a_damaged_one_hides_no_other() {
             (names.to_vec(), &available)
         );
     }
+    // A filter remembers what it has read, and still sees the runs that come and go.
+    let later = client.simulate(and(model(&site, "box.idf", BOX), json!({ "name": "roof 3" })));
+    let roofs = |client: &mut Client| client.ok("list_runs", json!({ "name": "roof" }));
+    assert_eq!(column(&roofs(&mut client)["runs"], "name"), ["roof 3", "roof 2", "Roof"]);
+    client.about("delete_run", &later);
+    assert_eq!(column(&roofs(&mut client)["runs"], "name"), ["roof 2", "Roof"]);
+
     fs::write(run_file(&runs[1], "run_record.json"), r#"{"format": 2}"#).unwrap();
     let listed = client.ok("list_runs", json!({}));
     assert_eq!(column(&listed["runs"], "status"), ["failed", "success", "unknown", "success"]);

@@ -129,7 +129,7 @@ fn a_copy_has_parts_of_its_own_and_touches_no_neighbour() {
         let copy = json!({ "object_type": object_type, "name": name, "new_name": "Copy" });
         client.ok("duplicate_object", copy);
         let issues = client.ok("check_model_integrity", json!({}));
-        assert!(!column(&issues["issues"], "category").contains(&"surface_boundary_mismatches"));
+        assert!(!column(&issues["issues"], "check").contains(&"surface_boundary_mismatches"));
         items.push(keep(&site, &mut client, name));
     }
     let all = reports(&site, &items);

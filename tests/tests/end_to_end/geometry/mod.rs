@@ -58,7 +58,7 @@ fn faults(client: &mut Client) -> Vec<String> {
         "orphan_schedules",
         "hvac_zone_references",
     ];
-    let own = issues.iter().filter(|it| !others.iter().any(|other| it["category"] == *other));
+    let own = issues.iter().filter(|it| !others.iter().any(|other| it["check"] == *other));
     own.map(|issue| issue["message"].as_str().unwrap().into()).collect()
 }
 

@@ -143,7 +143,7 @@ fn an_example_that_is_wrong_fails() {
     ];
     sound.into_iter().for_each(|calls| assert_eq!(fault(calls), None));
     let wrong = [
-        ("list_nothing {}", "Unknown tool"),
+        ("call_tool {\"name\": \"list_nothing\"}", "Unknown tool"),
         ("get_baseline_system_info {\"system_type\": 99}", "expect ok = true"),
         ("get_baseline_system_info {\"system_type\": \"$none.key\"}", "there is no none"),
         ("get_baseline_system_info {system_type: 1}", "key must be a string"),

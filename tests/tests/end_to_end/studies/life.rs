@@ -52,6 +52,7 @@ on_both_queues! {
         let succeeded = |client: &mut Client| {
             let now = client.ok("get_study", about(&study, json!({})));
             assert_eq!(now["total_rows"], now["runs"]["succeeded"]);
+            assert!(now["status"] != "success" && now["runs"]["left"] != 0, "{now:#}");
             number(&now["runs"]["succeeded"])
         };
         eventually("some rows", || (succeeded(&mut client) >= 2.0).then_some(()));
