@@ -166,7 +166,10 @@ impl Class<'_> {
     }
 
     pub fn in_ruby(&self) -> String {
-        let name = self.name[..1].to_uppercase() + &self.name[1..];
+        let mut name = self.name.to_owned();
+        if let Some(initial) = name.get_mut(..1) {
+            initial.make_ascii_uppercase();
+        }
         path(["OpenStudio", self.module, &name], "::")
     }
 

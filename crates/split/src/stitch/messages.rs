@@ -36,7 +36,7 @@ impl Split {
         let dropped = self.drop_our_requests(&mut first);
         let read = |text: &str| ErrorLog::read(text.as_bytes()).unwrap_or_default();
         let (own, others) = (read(&files[0]), read(&added));
-        let count = |severity| own.count(severity) + others.count(severity);
+        let count = |severity| own.count(severity).saturating_add(others.count(severity));
         let (warnings, severe) =
             (count(Severity::Warning).saturating_sub(dropped), count(Severity::Severe));
 
