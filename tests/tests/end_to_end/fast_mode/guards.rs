@@ -38,7 +38,7 @@ fn rounds(run: &Value) -> usize {
 fn a_heavy_building_gets_longer_overlaps_and_is_then_within_its_estimate() {
     let site = Site::embedded();
     let mut client = site.client();
-    let [fast, exact] = both(&mut client, &model(&site, "box.idf", box_of(0.15)), 8);
+    let [fast, exact] = both(&mut client, &model(&site, "box.idf", box_of(0.12)), 8);
     assert_stitched(&fast, 8);
     assert!(rounds(&fast) == 2 && list(&fast["fast_mode"]["overlap_days"]).contains(&json!(14)));
     assert_mentions(&client.about("get_run_logs", &fast)["text"], &["Lengthening the overlap"]);
