@@ -161,7 +161,7 @@ fn a_full_run_root_fails_the_run_with_that_reason_and_deleting_makes_room() {
     // Room for one run and the inputs of a second. The mount ends with the server.
     let mut command = site.other_command("unshare".as_ref());
     command.args((site.uid() != 0).then_some("--map-root-user"));
-    let script = r#"mount -t tmpfs -o size=4500k small "$OSMCP_RUN_ROOT" && exec "$0""#;
+    let script = r#"mount -t tmpfs -o size=6900k small "$OSMCP_RUN_ROOT" && exec "$0""#;
     command.args(["--mount", "sh", "-c", script]).arg(program("bem-mcp"));
     let server = Server::start(&site, command, "0");
     let mut client = server.client("");
