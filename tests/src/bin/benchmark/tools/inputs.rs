@@ -85,13 +85,14 @@ impl Inputs {
         self.files.iter().for_each(|(name, bytes)| _ = site.write(name, bytes));
     }
 
-    pub fn stage(&self, site: Site) -> Stage {
+    /// `runs` is the folder in which the client's runs are kept.
+    pub fn stage(&self, site: Site, runs: &str) -> Stage {
         let mut stage = Stage::on(site);
         self.write_files(&stage.site);
         self.models.iter().for_each(|(key, bytes)| stage.give_model(key, bytes.clone()));
         let record = fs::read(repository("tests/data/run_record_1.json")).unwrap();
         for number in 0..RUNS * self.scale {
-            stage.site.write(&format!("../runs/{number:032x}/run_record.json"), &record);
+            stage.site.write(&format!("{runs}/{number:032x}/run_record.json"), &record);
         }
         stage
     }

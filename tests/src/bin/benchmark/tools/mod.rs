@@ -8,6 +8,7 @@ mod table;
 mod targets;
 
 use std::fs;
+use std::os::unix::fs::symlink;
 use std::path::PathBuf;
 
 use bem_tests::fixtures::{column, run_file};
@@ -122,7 +123,7 @@ pub fn measure(report: &mut Report, options: &ToolOptions) {
 }
 
 fn over_stdio(inputs: &Inputs, calls: &[(&str, Example)], rows: &mut [Row], is_processor: bool) {
-    let (mut stage, mut peer) = (inputs.stage(inputs.site()), None);
+    let (mut stage, mut peer) = (inputs.stage(inputs.site(), "../runs"), None);
     let clock = Clock { is_processor, server: stage.client.pid() };
     for ((tool, call), row) in calls.iter().zip(rows) {
         if !targets::HTTP_ONLY.contains(tool) {
@@ -139,9 +140,12 @@ fn over_stdio(inputs: &Inputs, calls: &[(&str, Example)], rows: &mut [Row], is_p
     }
 }
 
-/// As the owner, who has the same folders as over stdio.
+/// As a user whose own folder is the stage's, so that the same names find the same files.
 fn over_http(inputs: &Inputs, calls: &[(&str, Example)], rows: &mut [Row]) {
-    let mut stage = inputs.stage(inputs.site().with("MCP_AUTH", "none"));
+    let site = inputs.site().with("MCP_AUTH", "none");
+    fs::create_dir(site.path("../runs")).unwrap();
+    symlink(site.path(""), site.path("../runs/anonymous")).unwrap();
+    let mut stage = inputs.stage(site, "../runs/anonymous");
     let server = stage.site.server();
     stage.client = server.client("none");
     let clock = Clock { is_processor: false, server: server.process.0.id() };
