@@ -5,14 +5,18 @@ use serde_json::{Value, json};
 
 /// What a list may take of a reply, where no peer's default asks for more.
 pub const LIST_BYTES: usize = 8000;
+const BY_FREQUENCY: &[u8] = b" etaoinsrlhcdumfpgwybvkzxjq";
 
 /// Where `text` first has `part`, whatever the case of their ASCII letters.
 pub fn place_of(part: &str, text: &str) -> Option<usize> {
     let (part, text) = (part.as_bytes(), text.as_bytes());
-    let Some(first) = part.first() else { return Some(0) };
-    let mut starts =
-        memchr::memchr2_iter(first.to_ascii_lowercase(), first.to_ascii_uppercase(), text);
-    starts.find(|&start| {
+    // Its rarest letter makes the fewest false starts. A short text is not worth the search for it.
+    let rarity = |byte: &u8| memchr::memchr(byte.to_ascii_lowercase(), BY_FREQUENCY);
+    let letters = part.iter().enumerate().take(1 + text.len() / 64);
+    let rarest = letters.max_by_key(|(_, byte)| rarity(byte).unwrap_or(usize::MAX));
+    let Some((offset, letter)) = rarest else { return Some(0) };
+    let (lower, upper) = (letter.to_ascii_lowercase(), letter.to_ascii_uppercase());
+    memchr::memchr2_iter(lower, upper, text.get(offset..)?).find(|&start| {
         text.get(start..start + part.len()).is_some_and(|there| there.eq_ignore_ascii_case(part))
     })
 }
@@ -51,4 +55,19 @@ pub fn with(key: &str, messages: Vec<String>, mut reply: Value) -> Value {
         reply[key] = json!(fitting(&messages, LIST_BYTES / 3));
     }
     reply
+}
+
+#[cfg(test)]
+mod tests {
+    use super::place_of;
+
+    #[test]
+    fn a_part_is_found_where_it_first_is_in_a_text_of_any_length() {
+        for filler in [0, 1, 40] {
+            let text = format!("Zo {}aZONE zone", "ozz é ".repeat(filler));
+            for part in ["", "zo", "azone", "ne z", "é", "zone", "zones", "q"] {
+                assert_eq!(place_of(part, &text), text.to_ascii_lowercase().find(part), "{part}");
+            }
+        }
+    }
 }

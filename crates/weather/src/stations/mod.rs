@@ -49,6 +49,9 @@ pub struct Match {
     pub field: &'static str,
 }
 
+/// With its rank, in which less is better, and its distance.
+type Ranked<'a> = (f64, Entry<'a>, Option<Match>, Option<f64>);
+
 /// The output of [`pack_stations`].
 pub struct Stations(pub String);
 
@@ -83,16 +86,22 @@ impl Stations {
                 !wmo.ends_with('0'),
             )
         };
-        found.sort_unstable_by(|(rank, one, ..), (other_rank, other, ..)| {
+        let order = |(rank, one, ..): &Ranked, (other_rank, other, ..): &Ranked| {
             let by_standing = || {
                 (standing(one), one.wmo, one.name).cmp(&(standing(other), other.wmo, other.name))
             };
             rank.total_cmp(other_rank).then_with(by_standing)
-        });
-        let hits = found.iter().take(most).filter_map(|&(_, entry, matched, kilometres)| {
+        };
+        let count = found.len();
+        if most < count {
+            found.select_nth_unstable_by(most, order);
+            found.truncate(most);
+        }
+        found.sort_unstable_by(order);
+        let hits = found.iter().filter_map(|&(_, entry, matched, kilometres)| {
             Some(Hit { station: entry.station()?, matched, kilometres })
         });
-        Ok((hits.collect(), found.len()))
+        Ok((hits.collect(), count))
     }
 
     /// The best match, unless the words could as well mean another city.
