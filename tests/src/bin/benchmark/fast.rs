@@ -10,27 +10,51 @@ const LONG_SECONDS: f64 = 20.0;
 const TARGETS: [(u32, Option<f64>); 3] = [(2, Some(1.7)), (8, Some(5.0)), (16, None)];
 const SHARE_OF_TWO_AT_ONCE: f64 = 0.85;
 
-pub fn measure(report: &mut Report, only: &[String]) {
+#[derive(clap::Args)]
+#[command(next_help_heading = "For the part `fast`")]
+pub struct FastOptions {
+    /// The models whose names contain one of these
+    #[arg(long, value_delimiter = ',', default_value = "SchoolPrimary")]
+    fast_models: Vec<String>,
+    /// How many times each run is timed. The least time counts
+    #[arg(long, default_value_t = 3)]
+    fast_rounds: usize,
+}
+
+/// In seconds.
+#[derive(Debug)]
+struct Round {
+    exact: f64,
+    /// For each of the targets.
+    paths: [f64; 3],
+    two_at_once: f64,
+    on_two_slots: f64,
+}
+
+pub fn measure(report: &mut Report, options: &FastOptions) {
     let (mut gains, mut shares) = (TARGETS.map(|_| Vec::new()), Vec::new());
-    for case in fast::cases(only) {
-        // On one slot the slices run in turn, and none slows another.
-        let site = fast::site(1);
-        let mut client = site.client();
-        let exact = seconds(&case.simulate(&mut client, None)["elapsed_seconds"]);
-        report.figure(&format!("Exact run, {}", case.name), format!("{exact:.1} s"));
-        if exact < LONG_SECONDS {
+    for case in fast::cases(&options.fast_models) {
+        let rounds: Vec<_> = (0..options.fast_rounds).map_while(|_| round(&case)).collect();
+        if rounds.len() < options.fast_rounds {
+            report.figure(&format!("Exact run, {}", case.name), "too short to count".into());
             continue;
         }
-        for ((most, _), gains) in TARGETS.iter().zip(&mut gains) {
-            let run = case.simulate(&mut client, Some(*most));
-            let (slices, path) =
-                (&run["fast_mode"]["slices"], &run["fast_mode"]["critical_path_seconds"]);
-            gains.push(exact / seconds(path));
-            let measured = format!("{path} s in {slices} slices: {:.2}×", exact / seconds(path));
+        // A shared machine's slow spells last about as long as a run, and only ever add time.
+        let least = |of: &dyn Fn(&Round) -> f64| rounds.iter().map(of).fold(f64::MAX, f64::min);
+        let exact = least(&|it| it.exact);
+        report.figure(&format!("Exact run, {}", case.name), format!("{exact:.1} s"));
+        for (at, (most, _)) in TARGETS.into_iter().enumerate() {
+            let path = least(&|it| it.paths[at]);
+            gains[at].push(exact / path);
+            let measured = format!("{path:.1} s: {:.2}×", exact / path);
             report.figure(&format!("  critical path, up to {most} slices"), measured);
         }
-        drop((client, site));
-        shares.push(on_two_slots(report, &case, exact));
+        let (split, both) = (least(&|it| it.on_two_slots), least(&|it| it.two_at_once));
+        let (gain, possible) = (exact / split, 2.0 * exact / both);
+        let measured =
+            format!("{split:.1} s: {gain:.2}×; two runs at once {both:.1} s: {possible:.2}×");
+        report.figure("  wall time on 2 slots", measured);
+        shares.push(gain / possible);
     }
     if shares.is_empty() {
         return report.target("Fast mode", "no model took long enough".into(), "20 s", false);
@@ -53,20 +77,29 @@ pub fn measure(report: &mut Report, only: &[String]) {
     );
 }
 
-/// The gain of one fast run, as a share of what two exact runs at once gain over two in turn.
-fn on_two_slots(report: &Report, case: &Case, exact: f64) -> f64 {
+/// None if the model is too quick for the targets.
+fn round(case: &Case) -> Option<Round> {
+    // On one slot the slices run in turn, and none slows another.
+    let site = fast::site(1);
+    let mut client = site.client();
+    let exact = seconds(&case.simulate(&mut client, None)["elapsed_seconds"]);
+    if exact < LONG_SECONDS {
+        return None;
+    }
+    let paths = TARGETS.map(|(most, _)| {
+        seconds(&case.simulate(&mut client, Some(most))["fast_mode"]["critical_path_seconds"])
+    });
+
     let site = fast::site(2);
     let mut client = site.client();
-    let (_, both) = timed(|| {
+    let (_, two_at_once) = timed(|| {
         let runs = [(); 2].map(|()| case.submit(&mut client, None));
         runs.map(|run| fast::finished(&mut client, &run))
     });
-    let (_, split) = timed(|| case.simulate(&mut client, Some(2)));
-    let (gain, possible) = (exact / split, 2.0 * exact / both);
-    let measured =
-        format!("{split:.1} s: {gain:.2}×; two runs at once {both:.1} s: {possible:.2}×");
-    report.figure("  wall time on 2 slots", measured);
-    gain / possible
+    let (_, on_two_slots) = timed(|| case.simulate(&mut client, Some(2)));
+    let round = Round { exact, paths, two_at_once, on_two_slots };
+    eprintln!("{}: {round:.1?}", case.name);
+    Some(round)
 }
 
 fn seconds(value: &Value) -> f64 {

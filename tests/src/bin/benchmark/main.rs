@@ -34,14 +34,13 @@ struct Options {
     /// How many times each whole simulation is timed
     #[arg(long, default_value_t = 7)]
     rounds: usize,
-    /// For the part `fast`: the models whose names contain one of these
-    #[arg(long, value_delimiter = ',', default_value = "SchoolPrimary")]
-    fast_models: Vec<String>,
     /// Time the bem-mcp and bem-worker in this folder, and build none
     #[arg(long, value_name = "DIR")]
     programs: Option<PathBuf>,
     #[command(flatten)]
     tools: tools::ToolOptions,
+    #[command(flatten)]
+    fast: fast::FastOptions,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -170,7 +169,7 @@ fn main() -> ExitCode {
         runs::measure(&mut report, options.rounds);
     }
     if wanted(Part::Fast) {
-        fast::measure(&mut report, &options.fast_models);
+        fast::measure(&mut report, &options.fast);
     }
     if report.missed == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }
