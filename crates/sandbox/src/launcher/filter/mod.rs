@@ -68,14 +68,13 @@ fn allow_list(layers: &Layers, network: &Network) -> Rules {
 
     if layers.landlock_has(abi::TRUNCATE) {
         allow.always(&[SYS_truncate]);
-        OPEN.iter().for_each(|&(call, _)| allow.always(&[call]));
-    } else {
-        // This Landlock would let `O_TRUNC` empty a file that is opened only for reading.
-        for &(call, flags) in OPEN {
-            allow.when(call, [bits(flags, O_TRUNC, 0)]);
-            allow.when(call, [bits(flags, O_WRONLY | O_RDWR, O_WRONLY)]);
-            allow.when(call, [bits(flags, O_WRONLY | O_RDWR, O_RDWR)]);
-        }
+    }
+    // `O_TRUNC` also empties a file that is not opened for writing. An old Landlock lets it, and on
+    // FUSE a new one refuses only once the file is empty.
+    for &(call, flags) in OPEN {
+        allow.when(call, [bits(flags, O_TRUNC, 0)]);
+        allow.when(call, [bits(flags, O_WRONLY | O_RDWR, O_WRONLY)]);
+        allow.when(call, [bits(flags, O_WRONLY | O_RDWR, O_RDWR)]);
     }
     if layers.own_uid {
         allow.always(CHANGE_MODE_OR_OWNER);

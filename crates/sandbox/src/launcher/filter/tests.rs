@@ -113,6 +113,21 @@ fn future_calls_x32_and_other_architectures_are_refused() {
 }
 
 #[test]
+fn opening_truncates_only_what_is_opened_for_writing() {
+    for stack in stacks() {
+        for &(call, position) in super::OPEN {
+            let runs = |flags: c_int| {
+                let mut arguments = [0; 6];
+                arguments[usize::from(position)] = flags as u64;
+                verdict(&stack, NATIVE, call, arguments) == SECCOMP_RET_ALLOW
+            };
+            assert!(runs(O_RDONLY) && runs(O_WRONLY | O_TRUNC) && runs(O_RDWR | O_TRUNC));
+            assert!(!runs(O_RDONLY | O_TRUNC) && !runs(O_WRONLY | O_RDWR | O_TRUNC));
+        }
+    }
+}
+
+#[test]
 fn clone_takes_no_namespace_flag() {
     let namespaces = [
         CLONE_NEWNS,
