@@ -68,3 +68,9 @@ pub fn finished(client: &mut Client, run: &Value) -> Value {
         }
     }
 }
+
+/// Of a run's `fast_mode`: the slowest engine of each round, by processor time.
+pub fn engine_seconds(report: &Value) -> f64 {
+    let rounds = report["rounds"].as_array().unwrap();
+    rounds.iter().map(|round| round["most_processor_seconds"].as_f64().unwrap()).sum()
+}

@@ -44,7 +44,7 @@ fn main() -> ExitCode {
         let exact = recorded(&mut client, &case, 1, b"", again);
         for &most in &slices {
             let run = recorded(&mut client, &case, most, &code, again);
-            let (report, seconds) = (&run["fast_mode"], engine_seconds(&exact));
+            let (report, seconds) = (&run["fast_mode"], fast::engine_seconds(&exact["fast_mode"]));
             let (cells, holds) = match report["ran_exactly_because"].as_str() {
                 Some(reason) => {
                     fallbacks += 1;
@@ -108,12 +108,6 @@ fn recorded(client: &mut Client, case: &Case, slices: u32, code: &[u8], again: b
 
 fn number(value: &Value) -> f64 {
     value.as_f64().unwrap()
-}
-
-/// The slowest engine of each round, by processor time.
-fn engine_seconds(run: &Value) -> f64 {
-    let rounds = run["fast_mode"]["rounds"].as_array().unwrap();
-    rounds.iter().map(|round| number(&round["most_processor_seconds"])).sum()
 }
 
 /// The cells of its row, and whether they are within the limits.

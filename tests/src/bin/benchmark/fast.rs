@@ -1,6 +1,7 @@
 //! Fast mode beside the exact run: its critical path, and its wall time on two slots.
 
 use bem_tests::fast::{self, Case};
+use bem_tests::{Client, program};
 use serde_json::Value;
 
 use crate::{Report, median, timed};
@@ -19,6 +20,10 @@ pub struct FastOptions {
     /// How many times each run is timed. The least time counts
     #[arg(long, default_value_t = 3)]
     fast_rounds: usize,
+    /// Where the machine's speed drifts: run both modes at once on this core, and count only the
+    /// engine's processor time
+    #[arg(long, value_name = "CORE")]
+    fast_on_core: Option<u32>,
 }
 
 /// In seconds.
@@ -34,6 +39,10 @@ struct Round {
 pub fn measure(report: &mut Report, options: &FastOptions) {
     let (mut gains, mut shares) = (TARGETS.map(|_| Vec::new()), Vec::new());
     for case in fast::cases(&options.fast_models) {
+        if let Some(core) = options.fast_on_core {
+            TARGETS.into_iter().for_each(|(most, _)| on_one_core(report, &case, most, core));
+            continue;
+        }
         let rounds: Vec<_> = (0..options.fast_rounds).map_while(|_| round(&case)).collect();
         if rounds.len() < options.fast_rounds {
             report.figure(&format!("Exact run, {}", case.name), "too short to count".into());
@@ -55,6 +64,9 @@ pub fn measure(report: &mut Report, options: &FastOptions) {
             format!("{split:.1} s: {gain:.2}×; two runs at once {both:.1} s: {possible:.2}×");
         report.figure("  wall time on 2 slots", measured);
         shares.push(gain / possible);
+    }
+    if options.fast_on_core.is_some() {
+        return;
     }
     if shares.is_empty() {
         return report.target("Fast mode", "no model took long enough".into(), "20 s", false);
@@ -100,6 +112,31 @@ fn round(case: &Case) -> Option<Round> {
     let round = Round { exact, paths, two_at_once, on_two_slots };
     eprintln!("{}: {round:.1?}", case.name);
     Some(round)
+}
+
+/// The slices are given so much less of the core that they end about when the exact run does. All
+/// then meet the same slow spells.
+fn on_one_core(report: &Report, case: &Case, most: u32, core: u32) {
+    // Each step of niceness takes a fifth off a process's share. The gain is about most ^ 0.75.
+    let niceness = (0.75 * f64::from(most).ln() / 1.25f64.ln()).round();
+    let mut started = [(1, 0.0), (most, niceness)].map(|(slices, niceness)| {
+        let site = fast::site(slices);
+        let mut command = site.other_command("taskset".as_ref());
+        command.args(["-c", &core.to_string(), "nice", "-n", &niceness.to_string()]);
+        command.arg(program("bem-mcp"));
+        let mut client = Client::start(command);
+        (case.submit(&mut client, Some(slices)), client, site)
+    });
+    let [exact, split] =
+        started.each_mut().map(|(run, client, _)| fast::finished(client, run)["fast_mode"].take());
+    let [whole, path] = [&exact, &split].map(fast::engine_seconds);
+    let [one, other] = [&exact, &split].map(|it| seconds(&it["critical_path_seconds"]));
+    let measured = format!(
+        "{path:.1} s of {whole:.1} s: {:.2}×, in {} slices; they took {other:.0} s and {one:.0} s",
+        whole / path,
+        split["slices"]
+    );
+    report.figure(&format!("Processor time, {}, up to {most} slices", case.name), measured);
 }
 
 fn seconds(value: &Value) -> f64 {
